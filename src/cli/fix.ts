@@ -1,8 +1,6 @@
-import { downloadServer } from '../matlab/download-server';
 import { releasePage } from '../matlab/server-names';
 import { joinSentences, t } from '../platform/language';
 import { plainLine } from '../platform/plain-text';
-import { proxyAgentFor } from '../platform/proxy';
 import type { Plan } from '../repair/plan';
 import { type FixRequest, planFix } from '../repair/plan-fix';
 import { defineCommand, type Invocation, UsageError } from './command';
@@ -61,6 +59,8 @@ async function withServer(
     if (percent > shown) terminal.note(t('Downloading the server: {0}%', percent));
     shown = percent;
   };
+  const { downloadServer } = await import('../matlab/download-server');
+  const { proxyAgentFor } = await import('../platform/proxy');
   const downloaded = await downloadServer(host, { signal, onProgress, agentFor: proxyAgentFor });
   // The search now finds it.
   if (downloaded.ok) return planFix(request);

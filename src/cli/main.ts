@@ -3,25 +3,19 @@ import { systemLanguage, t, useLanguage } from '../platform/language';
 import { errorCode, errorMessage } from '../platform/problem';
 import { productVersion } from '../platform/version';
 import { type Command, type ExitCode, type Session, UsageError } from './command';
-import { doctorCommand } from './doctor';
-import { fixCommand } from './fix';
 import { commandHelp, programHelp, programName } from './help';
-import { inspectCommand } from './inspect';
-import { logsCommand } from './logs';
-import { reportCommand } from './report';
-import { restoreCommand } from './restore';
 import { Terminal } from './terminal';
-import { traceCommand } from './trace';
 
-const commands: readonly Command[] = [
-  fixCommand,
-  restoreCommand,
-  logsCommand,
-  inspectCommand,
-  traceCommand,
-  doctorCommand,
-  reportCommand,
-];
+/** Imported on use, so that a run compiles only what its command needs. */
+const commands = new Map<string, () => Promise<Command>>([
+  ['fix', async () => (await import('./fix')).fixCommand],
+  ['restore', async () => (await import('./restore')).restoreCommand],
+  ['logs', async () => (await import('./logs')).logsCommand],
+  ['inspect', async () => (await import('./inspect')).inspectCommand],
+  ['trace', async () => (await import('./trace')).traceCommand],
+  ['doctor', async () => (await import('./doctor')).doctorCommand],
+  ['report', async () => (await import('./report')).reportCommand],
+]);
 
 function isHelp(word: string | undefined): boolean {
   return word === '--help' || word === '-h' || word === 'help';
@@ -36,10 +30,11 @@ async function dispatch(args: readonly string[], own: readonly string[], session
   }
   const name = isHelp(first) ? second : first;
   if (name === undefined) {
-    terminal[first === undefined ? 'note' : 'print'](programHelp(commands));
+    const all = await Promise.all([...commands.values()].map((load) => load()));
+    terminal[first === undefined ? 'note' : 'print'](programHelp(all));
     return first === undefined ? 2 : 0;
   }
-  const command = commands.find((row) => row.name === name);
+  const command = await commands.get(name)?.();
   try {
     if (!command) throw new UsageError(t('Unknown command: {0}', name));
     if (!isHelp(first) && !own.includes('--help') && !own.includes('-h')) {

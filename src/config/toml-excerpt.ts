@@ -1,4 +1,3 @@
-import { parse, TomlError } from 'smol-toml';
 import { t } from '../platform/language';
 import { backslashFault, depthFault, maxDepth, SyntaxFault } from './syntax-fault';
 
@@ -40,6 +39,7 @@ export function tomlExcerpt(text: string): Excerpt {
 }
 
 function check(text: string): void {
+  const { parse, TomlError } = require('smol-toml') as typeof import('smol-toml');
   try {
     parse(text, { integersAsBigInt: 'asNeeded', maxDepth });
   } catch (error) {

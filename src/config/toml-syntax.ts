@@ -1,4 +1,4 @@
-import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
+import type { AST } from 'toml-eslint-parser';
 import { t } from '../platform/language';
 import type { Member, Node, ObjectNode, Span, Syntax } from './syntax';
 import { backslashFault, depthFault, maxDepth, SyntaxFault, strayCharacterCause } from './syntax-fault';
@@ -79,6 +79,7 @@ export function tomlSyntax(text: string): Syntax {
 }
 
 function parse(text: string): AST.TOMLProgram {
+  const { ParseError, parseTOML } = require('toml-eslint-parser') as typeof import('toml-eslint-parser');
   try {
     // The parser misplaces a 0 that ends the text. 1.1 allows inline tables of several lines.
     return parseTOML(`${text}\n`, { tomlVersion: '1.1' });

@@ -1,11 +1,10 @@
 import type { Row } from './row-view';
-import { showActions } from './status-item';
 import type { Workbench } from './workbench';
 
 /** `row` is given when the command comes from a row of a tree. */
-type Command = (bench: Workbench, row?: Row) => unknown;
+export type Command = (bench: Workbench, row?: Row) => unknown;
 
-/** Larger parts are imported at their first use, which keeps their start-up out of activation. */
+/** What a command needs is imported at its first use, so that activation compiles none of it. */
 export const commands: Readonly<Record<string, Command>> = {
   fix: async (bench) => (await import('./fix')).fix(bench),
   undo: async (bench) => (await import('./undo')).undo(bench),
@@ -16,7 +15,7 @@ export const commands: Readonly<Record<string, Command>> = {
   inspect: async (bench) => (await bench.inspector()).inspect(),
   disconnect: async (bench) => (await bench.inspector()).disconnect(),
   showLog: ({ log }) => log.show(),
-  showActions: ({ monitor }) => showActions(monitor.health),
+  showActions: async ({ monitor }) => (await import('./status-item')).showActions(monitor.health),
   showHealth: (bench) => bench.views().connections.focus(),
   showMessages: (bench, row) => (row?.action?.kind === 'connection' ? row.action.run() : bench.views().messages.show()),
   chooseConnection: (bench) => bench.views().messages.choose(),

@@ -1,54 +1,14 @@
+import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { surveyFindings } from '../doctor/survey-findings';
-import { t, useLanguage } from '../platform/language';
-import { errorMessage } from '../platform/problem';
-import { refreshShim } from '../repair/install-shim';
-import type { Survey } from '../repair/survey';
 import { commands } from './commands';
-import { Notices } from './notices';
-import { logAction, notify, problemText } from './prompts';
 import { section } from './settings';
-import { refreshShimHints } from './shim-hints';
-import { Workbench } from './workbench';
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  useLanguage(() => vscode.env.language);
-  const bench = new Workbench(context);
-  const { host, log, monitor } = bench;
-  const notices = new Notices(bench);
-
-  const logFailure = (error: unknown): void => log.step((error instanceof Error && error.stack) || String(error));
-  const tellShims = (): void => void refreshShimHints(host).catch(logFailure);
-  const surveyed = (survey: Survey): void => {
-    if (monitor.health.kind === 'hidden' && survey.entries.length === 0 && !bench.isShown) return;
-    bench.views().problems.show(surveyFindings(survey));
-    tellShims();
-    notices.offerRepair(survey).catch(logFailure);
-  };
-  const register = ([name, run]: [string, (typeof commands)[string]]): vscode.Disposable =>
-    vscode.commands.registerCommand(`${section}.${name}`, async (row) => {
-      try {
-        bench.views();
-        notices.stopFirstOffer();
-        await run(bench, row);
-      } catch (error) {
-        logFailure(error);
-        notify('error', t('MCP Fix for MATLAB met an unexpected error: {0}', errorMessage(error)), logAction());
-      }
-    });
-
-  context.subscriptions.push(
-    bench,
-    ...Object.entries(commands).map(register),
-    monitor.onDidSurvey(surveyed),
-    monitor.onDidChange(() => notices.warnOfSeveralMatlabs()),
-    vscode.window.onDidChangeWindowState(() => bench.isShown && tellShims()),
-    vscode.window.onDidChangeActiveTextEditor(() => bench.isShown && tellShims()),
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(section) && tellShims()),
-  );
-
-  // First, so that a shim which was deleted is back before anyone is told of it.
-  const refreshed = await refreshShim(host, bench.bundledShim).catch(logFailure);
-  if (refreshed?.ok === false) log.step(problemText(refreshed.problem));
-  await monitor.refresh().catch(logFailure);
+/** Only registers the commands. The rest is compiled and run once the editor has its thread back. */
+export function activate(context: vscode.ExtensionContext): void {
+  const started = setImmediate().then(async () => (await import('./start')).start(context));
+  for (const [name, command] of Object.entries(commands)) {
+    context.subscriptions.push(
+      vscode.commands.registerCommand(`${section}.${name}`, async (row) => (await started)(command, row)),
+    );
+  }
 }

@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { type Connection, readConnections } from '../doctor/connections';
 import { describeConnection } from '../doctor/describe-connection';
 import { describeEntry, timeText } from '../doctor/describe-event';
-import { entryJson } from '../doctor/entry-json';
 import type { LogEntry } from '../journal/entry';
 import type { EventFilter } from '../journal/filter';
 import { followJournals } from '../journal/follow';
@@ -154,11 +153,11 @@ export class MessagesView implements vscode.Disposable {
       description: [status, route, time].filter(Boolean).join(' · '),
       tooltip: [title, status, `${time} ${route}`, detail].filter(Boolean).join('\n'),
       icon: outcome === 'pending' ? icons.running : byLevel[level],
-      open: () =>
-        documents.show(`${title.replace('#', '').slice(0, 60)}.json`, entryJson(entry), {
-          preview: true,
-          preserveFocus: true,
-        }),
+      open: async () => {
+        const { entryJson } = await import('../doctor/entry-json');
+        const name = `${title.replace('#', '').slice(0, 60)}.json`;
+        await documents.show(name, entryJson(entry), { preview: true, preserveFocus: true });
+      },
       action: isCall ? { kind: 'call', run: () => repeat(connection, entry) } : undefined,
     };
   }

@@ -1,5 +1,4 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
-import crossSpawn from 'cross-spawn';
 import type { Environment } from './host';
 import { errorCode } from './problem';
 
@@ -17,7 +16,8 @@ export function startProcess(
   options: Pick<SpawnOptionsWithoutStdio, 'detached'> = {},
 ): ChildProcessWithoutNullStreams {
   // cross-spawn hands a file that it cannot find to cmd.exe, whose complaint hides the cause.
-  const start = /\.exe$/i.test(command) ? spawn : crossSpawn;
+  const mayBeScript = process.platform === 'win32' && !/\.exe$/i.test(command);
+  const start = mayBeScript ? (require('cross-spawn') as typeof import('cross-spawn')) : spawn;
   return start(command, args, { ...options, env, cwd, windowsHide: true }) as ChildProcessWithoutNullStreams;
 }
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import nodePath from 'node:path';
 import * as v from 'valibot';
 import { sameKeys } from '../config/entries';
 import type { KeyPath } from '../config/types';
@@ -74,6 +74,7 @@ export function readLedger(host: Host): Result<FileRecord[]> {
 
 /** The same for every name of one file, existing or not: a link, or another case on Windows. */
 export function fileKey(path: string): string {
+  const { basename, dirname, join } = nodePath;
   const real = attempt(() => fs.realpathSync.native(path));
   return real ?? (dirname(path) === path ? path : join(fileKey(dirname(path)), basename(path)));
 }

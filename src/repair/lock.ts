@@ -24,7 +24,7 @@ export async function withLock<T>(host: Host, work: () => Promise<Result<T>>): P
   const folder = statePath(host);
   try {
     // Loading it hooks the process's signals, which an idle extension should not.
-    const { lock } = await import('proper-lockfile');
+    const { lock } = require('proper-lockfile') as typeof import('proper-lockfile');
     makePrivateFolder(folder);
     // A lock lost in a stall is survived: each write still checks that the file is as it was read.
     const options = { lockfilePath: statePath(host, 'lock'), stale: staleMs, retries, onCompromised: () => undefined };

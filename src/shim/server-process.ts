@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { constants } from 'node:os';
+import os from 'node:os';
 import { currentHost } from '../platform/host';
 import { t } from '../platform/language';
 import { errorMessage } from '../platform/problem';
@@ -94,7 +94,7 @@ export class ServerProcess {
         const done = (): void => {
           finish(
             signal ? t('signal {0}', signal) : t('exit code {0}', String(code)),
-            code ?? 128 + constants.signals[signal ?? 'SIGKILL'],
+            code ?? 128 + os.constants.signals[signal ?? 'SIGKILL'],
           );
           resolve();
         };
