@@ -4,6 +4,7 @@ import { t } from '../platform/language';
 import { attempt, errorCode, errorMessage, fail, type Problem, type Result, succeed } from '../platform/problem';
 import { clientById, otherClient } from './clients';
 import { chooseServerParts, entriesIn, membersOf, readEntries, serverMaps } from './entries';
+import { foldedText, unfoldedPositions } from './json-folds';
 import { jsonSyntax } from './json-syntax';
 import { lineEnd, lineStart, memberAt, type Node, type ObjectNode, positionFinder, type Syntax } from './syntax';
 import { backslashFault, SyntaxFault } from './syntax-fault';
@@ -11,6 +12,14 @@ import { tomlSyntax } from './toml-syntax';
 import type { ConfigDocument, ConfigFile, Liberty, Position } from './types';
 
 const maxMegabytes = 100;
+/** Folding pays from about this size of a file, and of a run of members in it. */
+const minFolded = { fileBytes: 64 * 1024, runBytes: 256 };
+
+export interface Stored {
+  readonly bytes: Buffer;
+  /** With its BOM. That of a large JSON file has folds. */
+  readonly text: string;
+}
 
 function tooLarge(file: string): Result<never> {
   return fail({
@@ -49,13 +58,17 @@ function readBytes(file: string): Result<Buffer | undefined> {
   }
 }
 
-/** Undefined if there is no such file. The BOM stays, so the text encodes to exactly the file's bytes. */
-export function readConfigText(file: string): Result<string | undefined> {
+/** Undefined if there is no such file. */
+export function readStored({ path: file, format }: ConfigFile): Result<Stored | undefined> {
   const read = readBytes(file);
   if (!read.ok) return read;
+  const bytes = read.value;
+  if (!bytes) return succeed(undefined);
   // UTF-16 with no BOM passes as UTF-8, with a zero in every other byte.
-  if (!read.value || (isUtf8(read.value) && !read.value.subarray(0, 2).includes(0)))
-    return succeed(read.value?.toString());
+  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) {
+    const folds = format === 'json' && bytes.length >= minFolded.fileBytes;
+    return succeed({ bytes, text: folds ? foldedText(bytes, minFolded.runBytes) : bytes.toString() });
+  }
   return fail({
     code: 'config-not-utf8',
     cause: t('The file is not saved as UTF-8 (it may be UTF-16 or GBK), so it was left alone.'),
@@ -75,13 +88,13 @@ export function mentionsMatlab(file: ConfigFile): boolean {
 
 /** A file that does not exist reads as an empty document. */
 export function readConfig(file: ConfigFile): Result<ConfigDocument> {
-  const text = readConfigText(file.path);
-  return text.ok ? parseConfig(file, text.value ?? '') : text;
+  const stored = readStored(file);
+  return stored.ok ? parseConfig(file, stored.value?.text ?? '') : stored;
 }
 
 export function parseConfig(given: ConfigFile, text: string): Result<ConfigDocument> {
   if (/\.ya?ml$/i.test(given.path)) return fail(unknownForm(given.path));
-  const positionOf = positionFinder(text);
+  const positionOf = unfoldedPositions(text, positionFinder(text));
   try {
     const syntax = given.format === 'toml' ? tomlSyntax(text) : jsonSyntax(text, chooseServerParts);
     const file = given.client === otherClient ? byShape(given, syntax.root) : given;

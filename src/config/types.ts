@@ -160,7 +160,7 @@ export interface ServerEntry extends EntryFields, Position {
 
 export interface ConfigDocument {
   readonly file: ConfigFile;
-  /** With its BOM, if it has one. */
+  /** With its BOM, if it has one. In a large JSON file, folds stand for what holds no server. */
   readonly text: string;
   readonly entries: readonly ServerEntry[];
   /** Every name in use under `file.mapPath`. */

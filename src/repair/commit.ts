@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { findEntry } from '../config/entries';
-import { readConfigText } from '../config/read';
+import { readStored } from '../config/read';
 import type { ConfigDocument } from '../config/types';
 import { type Host, pathsOf } from '../platform/host';
 import { t } from '../platform/language';
 import { attempt, errorCode, fail, type Problem, type Result, succeed } from '../platform/problem';
 import { type Backup, backupPath, loadBackup, saveBackup } from './backups';
 import { compose } from './compose';
-import { contentOf } from './content';
+import { contentAfter, contentBefore } from './content';
 import { nearest, writeObstacle } from './file-state';
 import { type FileRecord, type OpenLedger, recordOf } from './ledger';
 import { writeProblem } from './lock';
@@ -38,12 +38,11 @@ function busy(file: string): Problem {
 /** The file as it is now. A client that is writing it may have emptied it or got halfway. */
 function reread(planned: Source): Result<Source> {
   const { file } = planned.document;
-  const text = readConfigText(file.path);
-  if (!text.ok) return text;
-  if (text.value === planned.text) return succeed(planned);
-  return planned.text && !text.value
+  const stored = readStored(file);
+  if (!stored.ok) return stored;
+  return planned.stored?.text && !stored.value?.text
     ? fail(busy(file.path))
-    : parseSource(file, text.value, planned.backslashes !== undefined);
+    : parseSource(file, stored.value, planned.backslashes !== undefined);
 }
 
 /** The original stays good for as long as only we have written the file. */
@@ -51,12 +50,12 @@ function standingOriginal(record: FileRecord | undefined, hash: string): FileRec
   return record?.original?.hashes.includes(hash) ? record.original : undefined;
 }
 
-function firstOriginal(host: Host, { text, document }: Source, backup: Backup | undefined): FileRecord['original'] {
+function firstOriginal(host: Host, { stored, document }: Source, backup: Backup | undefined): FileRecord['original'] {
   // These bytes would undo the new change only, and leave the earlier ones.
   if (document.entries.some((entry) => readRoute(entry).route)) return undefined;
   const { dirname } = pathsOf(host);
   const folder = dirname(document.file.path);
-  const isNew = text === undefined && !fs.existsSync(folder);
+  const isNew = stored === undefined && !fs.existsSync(folder);
   return {
     backup,
     hashes: [],
@@ -95,21 +94,21 @@ async function tryCommit(
   const entries = recordsAfter(scope, record, steps, composed.value);
   const save = (original: FileRecord['original']): Promise<void> =>
     ledger.save(path, { path, clientId: client.id, entries, original });
-  if (composed.value.text === (source.text ?? '')) {
+  if (composed.value.text === (source.stored?.text ?? '')) {
     if (isUndo) await save(record?.original);
     return succeed({});
   }
   const obstacle = writeObstacle(path);
   if (obstacle) return fail(obstacle);
 
-  const before = contentOf(source);
+  const before = contentBefore(source);
   const hash = before?.hash ?? '';
   const backup = before && (await saveBackup(host, path, before));
   const standing = standingOriginal(record, hash);
   const whole = isUndo && entries.length === 0 ? standing : undefined;
   const after = whole
-    ? whole.backup && ((await loadBackup(host, whole.backup)) ?? contentOf(composed.value))
-    : contentOf(composed.value);
+    ? whole.backup && ((await loadBackup(host, whole.backup)) ?? contentAfter(source, composed.value))
+    : contentAfter(source, composed.value);
   const kept = standing ?? firstOriginal(host, source, backup);
   const original = kept && { ...kept, hashes: [hash, after?.hash ?? ''] };
 
@@ -131,7 +130,8 @@ async function tryCommit(
 /** Does the slow part of a commit ahead of it, writing nothing. */
 export function rehearse(source: Source, steps: readonly Step[]): void {
   const composed = compose(source, steps);
-  if (composed.ok) for (const holder of [source, composed.value]) contentOf(holder);
+  contentBefore(source);
+  if (composed.ok) contentAfter(source, composed.value);
 }
 
 /** Backs up one file, makes the steps in it and records them. The caller holds the lock. */

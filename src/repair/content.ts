@@ -1,4 +1,7 @@
 import { createHash } from 'node:crypto';
+import { unfoldedBytes } from '../config/json-folds';
+import type { ConfigDocument } from '../config/types';
+import type { Source } from './source';
 
 export interface Content {
   readonly bytes: Buffer;
@@ -11,12 +14,20 @@ export function hashOf(data: string | Buffer): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
-/** Made once for each holder, since that takes a while for a large file. Undefined stands for no file. */
-export function contentOf(holder: { readonly text: string | undefined }): Content | undefined {
-  if (holder.text === undefined) return undefined;
-  if (!known.has(holder)) {
-    const bytes = Buffer.from(holder.text);
-    known.set(holder, { bytes, hash: hashOf(bytes) });
-  }
-  return known.get(holder);
+/** Made once for each holder, since that takes a while for a large file. */
+function remembered(holder: object, makeBytes: () => Buffer): Content {
+  const bytes = known.get(holder)?.bytes ?? makeBytes();
+  const content = known.get(holder) ?? { bytes, hash: hashOf(bytes) };
+  known.set(holder, content);
+  return content;
+}
+
+/** Undefined stands for no file. */
+export function contentBefore({ stored }: Source): Content | undefined {
+  return stored && remembered(stored, () => stored.bytes);
+}
+
+/** `edited` was composed from `source`. */
+export function contentAfter({ stored }: Source, edited: ConfigDocument): Content {
+  return remembered(edited, () => (stored ? unfoldedBytes(edited.text, stored.bytes) : Buffer.from(edited.text)));
 }

@@ -2,7 +2,7 @@ import { otherClient } from '../config/clients';
 import { editConfig } from '../config/edit';
 import { editorClients, installedClients, newEntryFile } from '../config/files';
 import { parseConfig, unknownForm } from '../config/read';
-import type { Client, ConfigDocument, ConfigFile, EntryFields, ServerEntry } from '../config/types';
+import type { Client, ConfigFile, EntryFields, ServerEntry } from '../config/types';
 import { t } from '../platform/language';
 import type { Problem } from '../platform/problem';
 import { changeFor } from './plan';
@@ -68,8 +68,10 @@ function namedClients(scope: Scope): Client[] {
 }
 
 /** The server is named outside every entry that we can read, so one more entry would not reach its client. */
-function hidesEntry({ text, entries, names }: ConfigDocument): boolean {
-  return entries.length + names.length === 0 && /^(?![ \t]*(#|\/\/)).*matlab-mcp-/m.test(text);
+function hidesEntry({ stored, document: { entries, names } }: Source): boolean {
+  return (
+    entries.length + names.length === 0 && /^(?![ \t]*(#|\/\/)).*matlab-mcp-/m.test(stored?.bytes.toString() ?? '')
+  );
 }
 
 function namesakeNote(file: ConfigFile): Problem {
@@ -92,7 +94,7 @@ export async function planNewEntries(
     const without = (...problems: Problem[]): Planned => ({ problems: interest === 'offered' ? [] : problems });
     const source = openTarget(file, read);
     if (!source.ok) return without(source.problem);
-    if (file.client === otherClient && hidesEntry(source.value.document)) return without(unknownForm(file.path));
+    if (file.client === otherClient && hidesEntry(source.value)) return without(unknownForm(file.path));
     const [server, root] = await Promise.all([supplies.findServer(), supplies.findRoot()]);
     if (!server.ok) return without(server.problem, ...(root.ok ? [] : [root.problem]));
     if (!root.ok) return without(root.problem);

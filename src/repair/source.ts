@@ -1,6 +1,6 @@
 import { mendBackslashes } from '../config/backslashes';
 import { findEntry } from '../config/entries';
-import { parseConfig, readConfigText } from '../config/read';
+import { parseConfig, readStored, type Stored } from '../config/read';
 import type { ConfigDocument, ConfigFile, ServerEntry } from '../config/types';
 import { t } from '../platform/language';
 import { type Problem, type Result, succeed } from '../platform/problem';
@@ -8,7 +8,7 @@ import { type Problem, type Result, succeed } from '../platform/problem';
 /** A config as it was read. */
 export interface Source {
   /** Undefined if there is no such file. */
-  readonly text: string | undefined;
+  readonly stored: Stored | undefined;
   readonly document: ConfigDocument;
   /** The text does not parse, and `document` is what it will be once this is mended. */
   readonly backslashes?: Problem;
@@ -18,19 +18,22 @@ export function backslashMistake(problem: Problem): Problem {
   return { ...problem, code: 'single-backslashes', remedy: t('Double the backslashes of the Windows paths.') };
 }
 
-export function parseSource(file: ConfigFile, text: string | undefined, mends: boolean): Result<Source> {
-  const parsed = parseConfig(file, text ?? '');
-  if (parsed.ok) return succeed({ text, document: parsed.value });
-  const mended = mends && parsed.problem.code === 'config-single-backslash' && mendBackslashes(file, text ?? '');
+export function parseSource(file: ConfigFile, stored: Stored | undefined, mends: boolean): Result<Source> {
+  const text = stored?.text ?? '';
+  const parsed = parseConfig(file, text);
+  if (parsed.ok) return succeed({ stored, document: parsed.value });
+  const mended = mends && parsed.problem.code === 'config-single-backslash' && mendBackslashes(file, text);
   const second = mended ? parseConfig(file, mended.text) : parsed;
   // A second fault is the one that the user has to mend.
-  return second.ok ? succeed({ text, document: second.value, backslashes: backslashMistake(parsed.problem) }) : second;
+  return second.ok
+    ? succeed({ stored, document: second.value, backslashes: backslashMistake(parsed.problem) })
+    : second;
 }
 
 /** Only `fix` mends a file that does not parse. */
 export function readSource(file: ConfigFile, mends: boolean): Result<Source> {
-  const text = readConfigText(file.path);
-  return text.ok ? parseSource(file, text.value, mends) : text;
+  const stored = readStored(file);
+  return stored.ok ? parseSource(file, stored.value, mends) : stored;
 }
 
 /** The document with the backslashes of one entry doubled, where they parse as control characters. */

@@ -120,6 +120,19 @@ export const jsonConfig = (strict = false) =>
     return saved(json({ ...others, mcpServers }, pick, styleOf(pick, false, strict)), pick);
   });
 
+const bulk = fc.record({ history: fc.array(fc.record({ display: word }), { maxLength: 3 }), 张三: word, n: fc.nat() });
+const project = fc.oneof(
+  bulk,
+  fc.tuple(bulk, servers).map(([rest, mcpServers]) => ({ ...rest, mcpServers })),
+);
+
+/** Like ~/.claude.json: servers at the top and in some projects, among much else. */
+export const bulkyConfig = fc
+  .tuple(bulk, servers, fc.dictionary(fc.constantFrom('/a', '/b', 'D:/项目'), project), fc.boolean(), dice)
+  .map(([rest, mcpServers, projects, strict, pick]) =>
+    saved(json({ ...rest, mcpServers, projects }, pick, styleOf(pick, false, strict)), pick),
+  );
+
 const tomlKey = (keys: string[]) => keys.map((key) => (/^\w+$/.test(key) ? key : `"${key}"`)).join('.');
 const isTable = (value: any) => typeof value === 'object' && !Array.isArray(value);
 

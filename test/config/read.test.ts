@@ -1,16 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { mentionsMatlab, parseConfig, readConfig, readConfigText } from '../../src/config/read';
+import { mentionsMatlab, parseConfig, readConfig, readStored } from '../../src/config/read';
 import { temporaryFolder, writeFile } from '../support/scratch';
 import { changed, documentOf, fileOf, matlabIn, problem, value, wrapping } from './support';
 
 const fileHolding = (content: string | Uint8Array) => writeFile(path.join(temporaryFolder(), 'mcp.json'), content);
+const storedIn = (file: string) => readStored(fileOf('cursor', { path: file }));
 
 describe('bytes', () => {
   test('an absent file is empty, and a BOM is kept', () => {
     expect(value(readConfig(fileOf('cursor', { path: path.join(temporaryFolder(), 'x') }))).entries).toEqual([]);
-    expect(value(readConfigText(fileHolding('\uFEFF{}')))).toBe('\uFEFF{}');
+    expect(value(storedIn(fileHolding('\uFEFF{}')))?.text).toBe('\uFEFF{}');
   });
 
   test.each([
@@ -18,20 +19,20 @@ describe('bytes', () => {
     ['UTF-16', Buffer.from('\uFEFF{}', 'utf16le')],
     ['UTF-16 with no BOM', Buffer.from('{}', 'utf16le')],
   ])('%s is refused', (_, bytes) => {
-    expect(problem(readConfigText(fileHolding(bytes))).code).toBe('config-not-utf8');
+    expect(problem(storedIn(fileHolding(bytes))).code).toBe('config-not-utf8');
   });
 
   test('a file over the limit is refused', () => {
     const file = fileHolding('');
     fs.truncateSync(file, 100 * 2 ** 20 + 1);
-    expect(problem(readConfigText(file))).toMatchObject({ code: 'config-too-large', file });
+    expect(problem(storedIn(file))).toMatchObject({ code: 'config-too-large', file });
   });
 
   test.skipIf(process.platform === 'win32')('a folder and a dangling link do not look absent', () => {
     const folder = temporaryFolder();
     fs.symlinkSync(path.join(folder, 'gone'), path.join(folder, 'link'));
-    expect(problem(readConfigText(folder)).code).toBe('config-unreadable');
-    expect(problem(readConfigText(path.join(folder, 'link'))).cause).toContain('gone');
+    expect(problem(storedIn(folder)).code).toBe('config-unreadable');
+    expect(problem(storedIn(path.join(folder, 'link'))).cause).toContain('gone');
   });
 
   test('the quick look finds a mention of MATLAB', () => {
