@@ -47,13 +47,8 @@ async function compile(inputs, { plugins = [], ...options }) {
   return outputFiles;
 }
 
-export async function wholeBundle(entry, inputs) {
-  const [{ text }] = await compile(inputs, { entryPoints: [entry], plugins: [sharedExternals] });
-  return text;
-}
-
 /** What the source gets by `import()` or `require()` becomes a part, for src/platform/parts.ts to compile on first use. */
-export async function bundleInParts(entry, inputs) {
+export async function bundle(entry, inputs) {
   const parts = {};
   const requiredParts = {
     name: 'required-parts',

@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { t } from '../platform/language';
 import { type Problem, type Result, succeed } from '../platform/problem';
 import { cancelled } from '../probe/problems';
-import { pruneBackups } from './backups';
+import { settlesWithin } from '../probe/stop-server';
+import { type Backup, backupPath, pruneBackups, removeBackup } from './backups';
 import { type Committed, commitFile, rehearse } from './commit';
 import { forgetDrift } from './drift';
 import { registerEditor } from './editors';
@@ -37,6 +37,9 @@ export interface ApplyOptions {
   readonly signal?: AbortSignal;
 }
 
+/** Starting a process is the only part of a trial that needs a core, so our own work waits that long. */
+const headStartMs = 150;
+
 async function install({ scope, install: needs }: Plan): Promise<Result<void>> {
   if (!needs) return succeed(undefined);
   return withLock(scope.host, async () => {
@@ -49,15 +52,20 @@ async function install({ scope, install: needs }: Plan): Promise<Result<void>> {
 
 const stepsOf = (items: readonly PlanItem[]): Step[] => items.map(({ step }) => step);
 
-async function commitAll({ scope }: Plan, items: readonly PlanItem[]): Promise<Map<string, Result<Committed>>> {
+async function commitAll(
+  { scope }: Plan,
+  items: readonly PlanItem[],
+  backups: ReadonlyMap<string, Backup | undefined>,
+): Promise<Map<string, Result<Committed>>> {
   if (items.length === 0) return new Map();
   const locked = await withLock(scope.host, async () => {
     const stored = readLedger(scope.host);
     if (!stored.ok) return stored;
     const ledger = new OpenLedger(scope.host, stored.value);
-    const commits = byFile(items).map(
-      async (group) => [group[0].file, await commitFile(scope, ledger, group[0].step.source, stepsOf(group))] as const,
-    );
+    const commits = byFile(items).map(async (group) => {
+      const [{ file, step }] = group;
+      return [file, await commitFile(scope, ledger, step.source, stepsOf(group), backups.get(file))] as const;
+    });
     const results = new Map(await Promise.all(commits));
     await pruneBackups(scope.host, ledger.records);
     return succeed(results);
@@ -93,15 +101,23 @@ export async function applyPlan(
     if (step.trial) log?.(t('Starting "{0}" as {1} would.', name, clientName));
     return step.trial && verify(step.trial);
   });
-  // The server takes half a second to start, in which a large file can be spliced and parsed again.
-  await setImmediate();
+  // The server takes half a second to start, in which the files can be spliced and backed up.
+  const verifying = Promise.all(trials);
+  await settlesWithin(verifying, headStartMs);
   meanwhile?.();
-  const changing = items.filter(({ changes }) => changes.length > 0);
-  for (const group of byFile(changing)) rehearse(group[0].step.source, stepsOf(group));
-  const verdicts = await Promise.all(trials);
-  if (signal?.aborted) return failAll(cancelled());
-  const due = items.filter(({ changes }, at) => changes.length > 0 && verdicts[at]?.kind !== 'failed');
-  const commits = await commitAll(plan, due);
+  const rehearsals = byFile(items.filter(({ changes }) => changes.length > 0)).map(
+    async (group) => [group[0].file, await rehearse(host, group[0].step.source, stepsOf(group))] as const,
+  );
+  const [verdicts, backups] = await Promise.all([verifying, Promise.all(rehearsals)]);
+  const isCancelled = signal?.aborted;
+  const due = items.filter(({ changes }, at) => !isCancelled && changes.length > 0 && verdicts[at]?.kind !== 'failed');
+  const commits = await commitAll(plan, due, new Map(backups));
+  for (const [file, backup] of backups) {
+    const committed = commits.get(file);
+    const kept = committed?.ok ? committed.value.backup : undefined;
+    if (backup && backupPath(host, backup) !== kept) await removeBackup(host, backup);
+  }
+  if (isCancelled) return failAll(cancelled());
 
   const results = items.map((item, at) =>
     resultOf(item, verdicts[at], due.includes(item) ? commits.get(item.file) : undefined),

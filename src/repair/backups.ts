@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { writeAtomically } from '../platform/atomic-write';
 import { type Host, pathsOf } from '../platform/host';
@@ -23,10 +24,15 @@ export async function saveBackup(host: Host, file: string, { bytes, hash }: Cont
   const time = new Date().toISOString().replace(/[-:.]/g, '');
   const backup = {
     hash,
-    name: `${time}-${hashOf(file + hash).slice(0, 8)}-${pathsOf(host).basename(file).slice(-60)}`,
+    name: `${time}-${randomUUID().slice(0, 8)}-${pathsOf(host).basename(file).slice(-60)}`,
   };
   await writeAtomically(backupPath(host, backup), bytes);
   return backup;
+}
+
+export async function removeBackup(host: Host, backup: Pick<Backup, 'name'>): Promise<void> {
+  // What cannot be removed now goes with a later pruning.
+  await fs.rm(backupPath(host, backup)).catch(() => undefined);
 }
 
 /** Undefined if it is gone or no longer what was saved. */
@@ -44,10 +50,9 @@ export async function pruneBackups(host: Host, ledger: readonly FileRecord[]): P
     .reverse();
   let bytes = 0;
   for (const [index, name] of spare.entries()) {
-    const file = backupPath(host, { name });
-    bytes += (await fs.stat(file).catch(() => undefined))?.size ?? 0;
-    // A name with a leading dot is a write that was killed. What cannot be removed now goes next time.
+    bytes += (await fs.stat(backupPath(host, { name })).catch(() => undefined))?.size ?? 0;
+    // A name with a leading dot is a write that was killed.
     if (index >= spareLimits.count || bytes > spareLimits.bytes || name.startsWith('.'))
-      await fs.rm(file).catch(() => undefined);
+      await removeBackup(host, { name });
   }
 }

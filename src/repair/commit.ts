@@ -5,8 +5,8 @@ import { readStored } from '../config/read';
 import type { ConfigDocument } from '../config/types';
 import { type Host, pathsOf } from '../platform/host';
 import { t } from '../platform/language';
-import { attempt, errorCode, fail, type Problem, type Result, succeed } from '../platform/problem';
-import { type Backup, backupPath, loadBackup, saveBackup } from './backups';
+import { errorCode, fail, type Problem, type Result, succeed } from '../platform/problem';
+import { type Backup, backupPath, loadBackup, removeBackup, saveBackup } from './backups';
 import { compose } from './compose';
 import { contentAfter, contentBefore } from './content';
 import { nearest, writeObstacle } from './file-state';
@@ -84,6 +84,7 @@ async function tryCommit(
   ledger: OpenLedger,
   source: Source,
   steps: readonly Step[],
+  early: Backup | undefined,
 ): Promise<Result<Committed> | undefined> {
   const { host } = scope;
   const { path, client } = source.document.file;
@@ -103,7 +104,9 @@ async function tryCommit(
 
   const before = contentBefore(source);
   const hash = before?.hash ?? '';
-  const backup = before && (await saveBackup(host, path, before));
+  // It was saved without the lock, so another window may have pruned it.
+  const isBackedUp = early?.hash === hash && fs.existsSync(backupPath(host, early));
+  const backup = isBackedUp ? early : before && (await saveBackup(host, path, before));
   const standing = standingOriginal(record, hash);
   const whole = isUndo && entries.length === 0 ? standing : undefined;
   const after = whole
@@ -118,7 +121,7 @@ async function tryCommit(
     if (!isUndo) await save(original);
     replaced = await replaceFile(host, path, before?.bytes, after?.bytes);
   } finally {
-    if (!replaced && backup) attempt(() => fs.rmSync(backupPath(host, backup)));
+    if (!replaced && backup) await removeBackup(host, backup);
     // A record left over only makes the editor offer a repair, and the next undo drops it.
     if (replaced === isUndo) await (isUndo ? save(original) : ledger.save(path, record)).catch(() => undefined);
   }
@@ -127,11 +130,12 @@ async function tryCommit(
   return succeed({ backup: backup && backupPath(host, backup) });
 }
 
-/** Does the slow part of a commit ahead of it, writing nothing. */
-export function rehearse(source: Source, steps: readonly Step[]): void {
+/** Does the slow part of a commit ahead of it, up to the backup. What fails here fails again there, and is told then. */
+export async function rehearse(host: Host, source: Source, steps: readonly Step[]): Promise<Backup | undefined> {
   const composed = compose(source, steps);
-  contentBefore(source);
-  if (composed.ok) contentAfter(source, composed.value);
+  const before = contentBefore(source);
+  if (!composed.ok || contentAfter(source, composed.value).hash === before?.hash) return undefined;
+  return before && saveBackup(host, source.document.file.path, before).catch(() => undefined);
 }
 
 /** Backs up one file, makes the steps in it and records them. The caller holds the lock. */
@@ -140,12 +144,13 @@ export async function commitFile(
   ledger: OpenLedger,
   planned: Source,
   steps: readonly Step[],
+  early: Backup | undefined,
 ): Promise<Result<Committed>> {
   const { path } = planned.document.file;
   let source = succeed(planned);
   try {
     for (const delayMs of [...retryDelaysMs, undefined]) {
-      const result = source.ok ? await tryCommit(scope, ledger, source.value, steps) : undefined;
+      const result = source.ok ? await tryCommit(scope, ledger, source.value, steps, early) : undefined;
       if (result) return result;
       if (delayMs === undefined) break;
       await delay(delayMs);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import fsPromises from 'node:fs/promises';
 import path from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { applyPlan } from '../../src/repair/apply';
 import { planFix } from '../../src/repair/plan-fix';
 import { planRestore } from '../../src/repair/plan-restore';
 import { run } from '../support/cli';
@@ -19,6 +20,11 @@ function interfere(write: () => void, times = 1) {
     if (path.basename(String(file)).startsWith('.mcp.json.') && count++ < times) write();
     return open(file, ...rest);
   });
+}
+
+function backupsOf({ state }) {
+  const folder = path.join(state, 'backups-v1');
+  return fs.readdirSync(folder).map((name) => path.join(folder, name));
 }
 
 describe('replacing a config', () => {
@@ -107,6 +113,42 @@ describe('replacing a config', () => {
     expect((await planRestore(m.request)).items).toEqual([]);
   });
 
+  it('keeps what a client changes in the bulk of a large file, and backs up just that file', async () => {
+    const m = machine();
+    const config = (word) => ({ history: Array(9000).fill(`第 ${word} 步`), mcpServers: { matlab: m.direct } });
+    m.write(codebuddyFile, config('one'));
+    const plan = await planFix(m.request);
+    const newer = m.read(m.write(codebuddyFile, config('two')));
+    const [{ status, backup }] = await applyAll(plan);
+    expect([status, m.json().history]).toEqual(['written', config('two').history]);
+    expect(backupsOf(m)).toEqual([backup]);
+    expect(m.read(backup)).toBe(newer);
+    await applyAll(await planRestore(m.request));
+    expect(m.read(codebuddyFile)).toBe(newer);
+  });
+
+  it('backs up again if another window has pruned the early backup', async () => {
+    const m = machine();
+    const original = m.read(m.servers({ matlab: m.direct }));
+    const { rename } = fsPromises;
+    let count = 0;
+    vi.spyOn(fsPromises, 'rename').mockImplementation((from, to) =>
+      String(to).includes('backups-v1') && count++ === 0 ? fsPromises.rm(from) : rename(from, to),
+    );
+    const [{ backup }] = await applyAll(await planFix(m.request));
+    expect([count, m.read(backup)]).toEqual([2, original]);
+  });
+
+  it('leaves no backup when it is cancelled while the server starts', async () => {
+    const m = machine();
+    const original = m.read(m.servers({ matlab: m.direct }));
+    const plan = await planFix(m.request);
+    const cancel = new AbortController();
+    const { results } = await applyPlan(plan, plan.items, { signal: cancel.signal, meanwhile: () => cancel.abort() });
+    expect(results).toMatchObject([{ status: 'failed', problem: { code: 'cancelled' } }]);
+    expect([m.read(codebuddyFile), backupsOf(m)]).toEqual([original, []]);
+  });
+
   it('lets several windows fix one file at once, and one undo covers them all', async () => {
     const m = machine();
     const original = m.read(m.servers({ a: m.direct, b: m.direct, c: m.direct }));
@@ -140,7 +182,7 @@ describe('replacing a config', () => {
     expect(m.read(codebuddyFile)).toBe(original);
     if (kind === 'full') expect(stdout).toContain('[disk-full]');
     // Spares the test the ten seconds after which a dead holder's lock counts as stale.
-    else fs.utimesSync(path.join(m.state, 'lock'), 0, 0);
+    else if (fs.existsSync(path.join(m.state, 'lock'))) fs.utimesSync(path.join(m.state, 'lock'), 0, 0);
 
     expect(await applyAll(await planFix(m.request))).toMatchObject([{ status: 'written' }]);
     expect(fs.readdirSync(path.join(m.home, '.codebuddy'))).toEqual(['mcp.json']);
