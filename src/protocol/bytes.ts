@@ -3,6 +3,8 @@ export type Chunks = readonly Buffer[];
 
 export const newline = Buffer.from('\n');
 
+export const isSpace = (byte: number): boolean => byte === 0x20 || byte === 0x09 || byte === 0x0a || byte === 0x0d;
+
 /** The bytes from `start` up to `end`, without copying. */
 export function sliceChunks(chunks: Chunks, start: number, end: number): Buffer[] {
   const slices: Buffer[] = [];

@@ -1,12 +1,12 @@
 import type { JsonObject } from '../platform/json';
-import { type Chunks, chunksText, newline, sliceChunks } from './bytes';
+import { type Chunks, chunksText, isSpace, newline, sliceChunks } from './bytes';
 import { edgeBytes, readEdges } from './edges';
 
 const maxMessageBytes = 256 * 1024 * 1024;
 
 /** One line with no BOM and no white space around it. */
 export interface Line {
-  /** Ends in one newline, so it can be written as it is. */
+  /** Ends in one newline, so it can be written as it is. Several chunks may be freed once written: copy what must stay. */
   readonly chunks: Chunks;
   /** Without that newline. */
   readonly size: number;
@@ -26,7 +26,6 @@ export interface FramerOptions {
 }
 
 const maxHeaderBytes = 200;
-const isSpace = (byte: number): boolean => byte === 0x20 || byte === 0x09 || byte === 0x0a || byte === 0x0d;
 
 /** Cuts a stream of bytes into lines, holding on to the chunks instead of joining them. */
 export class Framer {

@@ -1,4 +1,5 @@
-import type { Chunks } from './bytes';
+import { type Chunks, isSpace } from './bytes';
+import { inText, StringScanner } from './string-scanner';
 
 /** Go's decoder, which MathWorks' server uses, gives up at 10,000 levels. */
 const maxDepth = 8192;
@@ -22,18 +23,7 @@ const keyOrClose = 3;
 const colon = 4;
 const commaOrClose = 5;
 const inString = 6;
-const afterBackslash = 7;
-const inHex = 8;
-const inScalar = 9;
-
-const byteSet = (characters: string): Uint8Array => {
-  const set = new Uint8Array(256);
-  for (const byte of Buffer.from(characters)) set[byte] = 1;
-  return set;
-};
-const simpleEscapes = byteSet('"\\/bfnrt');
-const hexDigits = byteSet('0123456789abcdefABCDEF');
-const spaces = byteSet(' \t\r\n');
+const inScalar = 7;
 
 /** Steps of numbers, true, false and null: [from, characters, to]. */
 const digits = '0123456789';
@@ -64,44 +54,12 @@ for (const [from, characters, to] of scalarSteps) {
   }
 }
 
-/** Sets the top bit of the first byte in `word` that is a quote, a backslash or a control character. */
-function specialBytes(word: number): number {
-  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & -0x7f7f7f80;
-}
-
-/** Skips plain text and simple escapes, four bytes at a step. It may stop early, never late. */
-function skipText(chunk: Buffer, view: DataView, start: number): number {
-  const last = chunk.length - 20;
-  let at = start;
-  while (at < last) {
-    const hits = specialBytes(view.getInt32(at, true));
-    if (hits === 0) {
-      at += 4;
-      while (
-        at < last &&
-        (specialBytes(view.getInt32(at, true)) |
-          specialBytes(view.getInt32(at + 4, true)) |
-          specialBytes(view.getInt32(at + 8, true)) |
-          specialBytes(view.getInt32(at + 12, true))) ===
-          0
-      ) {
-        at += 16;
-      }
-      for (let step = 0; step < 3 && at < last && specialBytes(view.getInt32(at, true)) === 0; step++) at += 4;
-      continue;
-    }
-    at += (31 - Math.clz32(hits & -hits)) >> 3;
-    if (chunk[at] !== 0x5c || simpleEscapes[chunk[at + 1] as number] === 0) break;
-    at += 2;
-  }
-  return at;
-}
-
 /** Checks that bytes are one JSON object or array, exactly as `JSON.parse` would, but builds no values. */
 export function scanJson(chunks: Chunks): Scan | undefined {
   const closers: number[] = [];
   const starts = [0, 0, 0];
   const ranges: Range[] = [];
+  const strings = new StringScanner();
   let state = value;
   let isKey = false;
   let step = 0;
@@ -125,21 +83,13 @@ export function scanJson(chunks: Chunks): Scan | undefined {
   for (const chunk of chunks) {
     const view = new DataView(chunk.buffer, chunk.byteOffset, chunk.length);
     for (let at = 0; at < chunk.length; at++) {
-      if (state === inString) at = skipText(chunk, view, at);
       const byte = chunk[at] as number;
       if (state === inString) {
-        if (byte === 0x22) {
-          state = isKey ? colon : commaOrClose;
-          if (!isKey && closers.length <= 2) endValue(offset + at + 1);
-        } else if (byte === 0x5c) state = afterBackslash;
-        else if (byte < 0x20) return undefined;
-      } else if (state === afterBackslash) {
-        if (byte !== 0x75 && simpleEscapes[byte] === 0) return undefined;
-        state = byte === 0x75 ? inHex : inString;
-        step = 4;
-      } else if (state === inHex) {
-        if (hexDigits[byte] === 0) return undefined;
-        if (--step === 0) state = inString;
+        at = strings.skip(chunk, view, at);
+        if (at === chunk.length) break;
+        if (chunk[at] !== 0x22 || strings.state !== inText) return undefined;
+        state = isKey ? colon : commaOrClose;
+        if (!isKey && closers.length <= 2) endValue(offset + at + 1);
       } else if (state === inScalar) {
         for (let next = 0; at < chunk.length; at++, step = next) {
           next = nextScalarState[(step << 8) | (chunk[at] as number)] as number;
@@ -150,7 +100,7 @@ export function scanJson(chunks: Chunks): Scan | undefined {
           break;
         }
         at--;
-      } else if (spaces[byte] === 1) {
+      } else if (isSpace(byte)) {
         // White space between tokens changes nothing.
       } else if (byte === 0x7d || byte === 0x5d) {
         const mayClose = state === commaOrClose || state === valueOrClose || state === keyOrClose;
