@@ -3,7 +3,7 @@ import { type Host, variable } from '../platform/host';
 import { member } from '../platform/json';
 import { attempt } from '../platform/problem';
 import { productVersion } from '../platform/version';
-import { chunksText, sliceChunks } from '../protocol/bytes';
+import { type Chunks, chunksText } from '../protocol/bytes';
 import type { Line } from '../protocol/framer';
 import { isMessageId, type Message, type Party } from '../protocol/message';
 import type { Question, RelayLog } from '../protocol/ports';
@@ -30,7 +30,10 @@ const maxLabelChars = 200;
 /** Ordinary traffic is written at once, since a kill gives no warning. Only a flood is written in batches. */
 const promptWritesPerSecond = 40;
 const batchDelayMs = 25;
-const maxBatchEvents = 1000;
+/** Buffers that wait for long outlive V8's quick collections, and then pile up. */
+const maxBatchBytes = 64 * 1024;
+/** About what an event takes without its body. */
+const eventBytes = 200;
 const firstPruneDelayMs = 300;
 
 export type JournalStart = Pick<StartEvent, 'command' | 'cwd' | 'clientId' | 'matlab'>;
@@ -43,6 +46,7 @@ export class JournalWriter implements RelayLog {
   readonly #secrets: readonly string[];
   readonly #bodyBytes: number;
   #queue: (() => JournalEvent)[] = [];
+  #queuedBytes = 0;
   #isScheduled = false;
   #second = { start: 0, writes: 0, metadataOnly: false };
   #lastState = '';
@@ -75,20 +79,19 @@ export class JournalWriter implements RelayLog {
 
   message(message: Message, to: Party, question?: Question): void {
     const at = message.kind === 'request' && question ? question.at : Date.now();
-    // A large message is let go at once; only its beginning is kept.
-    const keptBytes = this.#bodyBytes + maskMarginBytes;
-    const kept = message.size > keptBytes ? { ...message, chunks: sliceChunks(message.chunks, 0, keptBytes) } : message;
-    this.#add(() => this.#messageEvent(kept, to, at, question));
+    const chunks = this.#beginning(message);
+    const kept = chunks === message.chunks ? message : { ...message, chunks };
+    this.#add(() => this.#messageEvent(kept, to, at, question), chunks[0]?.length);
   }
 
   noise(from: Party, line: Line): void {
     this.text(from === 'client' ? 'client-noise' : 'server-noise', line);
   }
 
-  text(type: TextEvent['type'], { chunks, size }: Line): void {
+  text(type: TextEvent['type'], line: Line): void {
     const at = Date.now();
-    const line = { chunks: sliceChunks(chunks, 0, this.#bodyBytes + maskMarginBytes), size };
-    this.#add(() => ({ type, at, text: this.#body(line) ?? '' }));
+    const kept = { chunks: this.#beginning(line), size: line.size };
+    this.#add(() => ({ type, at, text: this.#body(kept) ?? '' }), kept.chunks[0]?.length);
   }
 
   action(action: Action, detail?: string): void {
@@ -114,6 +117,7 @@ export class JournalWriter implements RelayLog {
   flush(): void {
     const events = this.#queue;
     this.#queue = [];
+    this.#queuedBytes = 0;
     this.#isScheduled = false;
     const written = attempt(() => {
       const now = Date.now();
@@ -130,10 +134,18 @@ export class JournalWriter implements RelayLog {
     if (!written) this.#lastState = '';
   }
 
-  #add(event: () => JournalEvent): void {
+  /** What waits for the flush, in one chunk. Of a large line it is a copy, since that is freed once written. */
+  #beginning({ chunks, size }: Line): Chunks {
+    const keptBytes = Math.min(size, this.#bodyBytes + maskMarginBytes);
+    return chunks.length > 1 || size > keptBytes ? [Buffer.concat(chunks, keptBytes)] : chunks;
+  }
+
+  #add(event: () => JournalEvent, bodyBytes = 0): void {
     if (!this.#segments) return;
-    if (this.#queue.push(event) >= maxBatchEvents) this.flush();
-    else this.stateChanged();
+    if (this.#queuedBytes >= maxBatchBytes) this.flush();
+    this.#queue.push(event);
+    this.#queuedBytes += eventBytes + bodyBytes;
+    this.stateChanged();
   }
 
   #stateLine(at: number, charsBefore: number): string {

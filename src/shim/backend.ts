@@ -46,7 +46,7 @@ export function plainBackend(context: BackendContext, launch: Launch): Backend {
     get isBackedUp() {
       return process.isBackedUp;
     },
-    send: (message) => process.write(message),
+    send: (message) => process.write(message, true),
     stop: () => process.stop(() => false),
     settled: () => process.gone,
   };

@@ -56,7 +56,7 @@ export class ClientLink {
 
   write({ chunks, size }: Line): void {
     const header = this.#usesContentLength && Buffer.from(`Content-Length: ${size}\r\n\r\n`);
-    this.output.write(header ? [header, ...sliceChunks(chunks, 0, size)] : chunks);
+    this.output.write(header ? [header, ...sliceChunks(chunks, 0, size)] : chunks, true);
   }
 
   /** Pauses or resumes reading, by what waits to be written. */

@@ -115,7 +115,7 @@ export class MatlabBackend implements Backend, Cure {
       return;
     }
     run.unread?.push(message);
-    run.process.write(message);
+    run.process.write(message, !run.unread);
     if (message.kind === 'request' && message.method === 'tools/call') run.process.guard();
     if (message.kind === 'request' && message.method === 'initialize') this.#waiting = { messages: [], bytes: 0 };
   }
@@ -198,7 +198,7 @@ export class MatlabBackend implements Backend, Cure {
       context.action('server-retried', fault.detail);
       const next = this.#start();
       next.unread = unread;
-      for (const message of unread) next.process.write(message);
+      for (const message of unread) next.process.write(message, false);
       return;
     }
     context.stderr.release();

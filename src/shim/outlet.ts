@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import type { Chunks } from '../protocol/bytes';
+import { freeChunks, minFreedChunks } from './free-chunks';
 
 /** A reader is paused while this much waits to be written to the other side. */
 export const maxBacklogBytes = 1024 * 1024;
@@ -17,7 +18,8 @@ export class Outlet {
     return this.#stream.writable ? this.#stream.writableLength : 0;
   }
 
-  write(chunks: Chunks): void {
+  /** After their last use, the chunks of a large message are freed. */
+  write(chunks: Chunks, isLastUse = false): void {
     const stream = this.#stream;
     if (!stream.writable) return;
     if (this.#turn === 'begun') {
@@ -26,6 +28,7 @@ export class Outlet {
     }
     if (chunks.length > 1) stream.cork();
     for (const chunk of chunks) stream.write(chunk);
+    if (isLastUse && chunks.length >= minFreedChunks) stream.write('', (error) => error || freeChunks(chunks));
     if (chunks.length > 1) stream.uncork();
     if (this.#turn !== 'over') return;
     this.#turn = 'begun';

@@ -109,8 +109,8 @@ export class ServerProcess {
     return (this.#input?.backlogBytes ?? 0) > maxBacklogBytes;
   }
 
-  write({ chunks }: Line): void {
-    this.#input?.write(chunks);
+  write({ chunks }: Line, isLastUse: boolean): void {
+    this.#input?.write(chunks, isLastUse);
   }
 
   /** Sees that it is stopped even if the shim is killed. Only a busy server needs this, so starts do not pay for it. */

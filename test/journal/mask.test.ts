@@ -17,7 +17,11 @@ test.each([
   `Authorization: Basic ${secret}`,
   `https://ada:${secret}@example.com/`,
   `https://example.com/?a=1&key=${secret}`,
+  `https://example.com/?signature=${secret}`,
   `line\nsk-${secret}`,
+  ...'Bearer ,rk_live_,ghp_,github_pat_,glpat-,xoxb-,AKIA,AIza,hf_,eyJ'
+    .split(',')
+    .map((start) => `use ${start}${secret}`),
   `-----BEGIN RSA PRIVATE KEY-----\n${secret}\n${secret}\n-----END RSA PRIVATE KEY-----`,
   `密码：${secret}`,
 ])('%j is masked as text, inside JSON and when cut short', (text) => {

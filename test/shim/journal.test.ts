@@ -43,9 +43,9 @@ describe.concurrent('the journal', () => {
   });
 
   test('cuts bodies at 4 KB, unless MCP_DEBUG is on', async () => {
-    const params = { text: 'x'.repeat(100_000) };
+    const params = { text: 'x'.repeat(1_000_000) };
     const [cut] = await exchange(scratch(), params);
-    expect([cut.body.length, cut.cut, cut.bytes > 100_000]).toEqual([4096, true, true]);
+    expect([cut.body.length, cut.cut, cut.bytes > 1_000_000]).toEqual([4096, true, true]);
     const [whole] = await exchange(scratch({ MCP_DEBUG: 'true' }), params);
     expect([JSON.parse(whole.body).params, whole.cut]).toEqual([params, undefined]);
   });

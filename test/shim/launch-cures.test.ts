@@ -5,7 +5,7 @@ import { code, shareMatlab } from '../support/matlab';
 import { writeFile } from '../support/scratch';
 import { installServer } from '../support/server';
 import { until } from '../support/until';
-import { connect, events, lastState, matlabSetUp, startShim } from './set-up';
+import { actions, connect, events, lastState, matlabSetUp, puppet, startShim } from './set-up';
 
 const generic = /Failed to initialize MCP/;
 const logFolders = (box) =>
@@ -91,6 +91,16 @@ describe.concurrent('at launch', () => {
     await client.evaluate(code.print('here'));
     expect(shared.evaluated().join()).toContain('here');
     await until(() => lastState(box).matlab?.kind === 'shared');
+  });
+
+  test.skipIf(process.platform === 'win32')('a large request reaches the second try of a start whole', async () => {
+    const { box } = matlabSetUp();
+    const refusal = '[ $# = 0 ] || { head -n 1 >/dev/null; echo "what is $1?" >&2; exit 2; }';
+    const script = writeFile(path.join(box.bin, 'start'), `#!/bin/sh\n${refusal}\nexec ${puppet.join(' ')}\n`, 0o755);
+    const params = { text: 'x'.repeat(1_000_000) };
+    const { result } = await startShim(box, ['--matlab', '--', script]).request('echo', params);
+    expect(JSON.parse(result.line).params).toEqual(params);
+    await until(() => actions(box).includes('server-retried'));
   });
 
   test('an old server is not given flags that it lacks, ours or the user’s', async () => {
