@@ -23,7 +23,7 @@ function foldableRuns(latin1: string, minBytes: number): Span[] {
   try {
     const { root, liberties } = parseJson(latin1.replace(/^\xEF\xBB\xBF/, '   '), chooseServerParts);
     const hidesLiberty = ({ start, end }: Span): boolean =>
-      Object.values(liberties).some((at) => start < at && at < end);
+      Object.values(liberties).some((at) => start < at && at <= end);
     return skippedRuns(root).filter((run) => run.end - run.start >= minBytes && !hidesLiberty(run));
   } catch (error) {
     if (error instanceof SyntaxFault) return [];

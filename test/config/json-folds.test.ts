@@ -51,6 +51,13 @@ test('a fault in the bulk is told as in the whole text', () =>
     runs,
   ));
 
+test('a comma right after the bulk is placed as in the whole text', () => {
+  const text = '{\n"mcpServers": {},\n"history": [\n1],\n}';
+  expect(documentOf('claude-code', foldedText(Buffer.from(text), 0)).rejections).toMatchObject([
+    { line: 4, column: 3 },
+  ]);
+});
+
 test('a large file is read without its bulk, whatever that says', () => {
   const history = Array(3000).fill({ display: '转速 "\uD8000 1 2 3" \u{10000}0 1 2 3' });
   const text = JSON.stringify({ history, mcpServers: { matlab: { command: '"\uD8000 1 2 3"' } } }, undefined, 2);
