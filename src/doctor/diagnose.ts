@@ -10,7 +10,7 @@ import { isMathWorks } from '../repair/plan-fix';
 import { readRoute } from '../repair/route';
 import type { Scope } from '../repair/scope';
 import { MachineSupplies, type SupplyRequest } from '../repair/supplies';
-import { type SurveyedEntry, surveyEntries } from '../repair/survey';
+import { type Survey, type SurveyedEntry, surveyEntries } from '../repair/survey';
 import { verifier } from '../repair/verify';
 import { checkClient, checkMatlabCount } from './check-client';
 import { type CheckedEntry, checkEntry, serverFound } from './check-entry';
@@ -25,6 +25,8 @@ export interface DiagnoseOptions extends Pick<SupplyRequest, 'hints'> {
   /** Also makes one real call, which may start MATLAB. */
   readonly deep?: boolean;
   readonly signal?: AbortSignal;
+  /** Of the same scope, if the caller has just taken one. */
+  readonly survey?: Survey;
   /** Says what a long step is waiting for. */
   readonly log?: (line: string) => void;
 }
@@ -103,7 +105,7 @@ async function withCall(host: Host, checked: readonly CheckedEntry[], options: D
 export async function diagnose(scope: Scope, options: DiagnoseOptions = {}): Promise<Finding[]> {
   const { host } = scope;
   const request = { scope, hints: options.hints };
-  const survey = await surveyEntries(scope);
+  const survey = options.survey ?? (await surveyEntries(scope));
   const supplies = new MachineSupplies(request, {}, survey.entries);
   const isOurs = (surveyed: SurveyedEntry): Promise<boolean> | boolean =>
     isInUse(surveyed) ? isMathWorks(surveyed, request, supplies) : surveyed.kind !== 'possible';

@@ -11,7 +11,9 @@ import type { Workbench } from './workbench';
 /** Undefined when cancelled. */
 function check(bench: Workbench, deep: boolean): Promise<Finding[] | undefined> {
   return withSteps(bench.log, t('Diagnosing MATLAB MCP'), async (steps) => {
-    const findings = await diagnose(bench.scope(), { ...steps, deep, hints: readSettings().hints });
+    // So that the status bar agrees with the findings.
+    const survey = await bench.monitor.refresh();
+    const findings = await diagnose(bench.scope(), { ...steps, survey, deep, hints: readSettings().hints });
     return steps.signal.aborted ? undefined : findings;
   });
 }
@@ -19,8 +21,6 @@ function check(bench: Workbench, deep: boolean): Promise<Finding[] | undefined> 
 export async function showDiagnosis(bench: Workbench, deep: boolean): Promise<void> {
   const warning = t('This may start a MATLAB, which is closed again, or ask a shared MATLAB for its release.');
   if (deep && !(await ask(t('Make a real call to MATLAB?'), warning, t('Continue')))) return;
-  // So that the status bar agrees with the findings.
-  await bench.monitor.refresh();
   const findings = await check(bench, deep);
   if (!findings) return;
   for (const line of findingsText(findings).split('\n').filter(Boolean)) bench.log.step(line);

@@ -42,19 +42,20 @@ export class Monitor implements vscode.Disposable {
     return this.setup ? overallHealth(this.setup, this.connections) : { kind: 'hidden' };
   }
 
-  async refresh(): Promise<void> {
+  async refresh(): Promise<Survey> {
     const scope = this.scope();
     const surveying = surveyEntries(scope);
     this.latestSurvey = surveying;
     const survey = await surveying;
     const setup = await readSetup(scope, survey);
-    if (this.latestSurvey !== surveying) return;
+    if (this.latestSurvey !== surveying) return survey;
     this.survey = survey;
     this.setup = setup;
     this.journals?.check();
     this.poll();
     this.surveyed.fire(survey);
     this.changed.fire();
+    return survey;
   }
 
   /** Until this is called, nothing wakes us. */

@@ -8,7 +8,7 @@ export interface Paced {
 const restFactor = 10;
 
 /** Repeats `work` on request, at most every `minGapMs`. It keeps no timer while nothing is asked for. */
-export function paced(work: () => void | Promise<void>, minGapMs: number): Paced {
+export function paced(work: () => unknown, minGapMs: number): Paced {
   let state: 'idle' | 'due' | 'running' | 'running-stale' | 'disposed' = 'idle';
   let notBefore = 0;
   let timer: NodeJS.Timeout | undefined;
