@@ -4,7 +4,7 @@ import { readConnections } from '../doctor/connections';
 import { belongsTo, launchedMatlabs } from '../doctor/health';
 import type { Host } from '../platform/host';
 import { t } from '../platform/language';
-import { applyPlan } from '../repair/apply';
+import { type ApplyOptions, applyPlan } from '../repair/apply';
 import type { Plan, PlanItem } from '../repair/plan';
 import { type FilePreview, previewPlan } from '../repair/preview';
 import type { ExitCode, Invocation } from './command';
@@ -73,7 +73,7 @@ async function consent(
 export async function runPlan(
   invocation: Invocation<typeof planOptions>,
   plan: Plan,
-  log?: (line: string) => void,
+  applying: Pick<ApplyOptions, 'log' | 'verify'> = {},
 ): Promise<ExitCode> {
   const { terminal, values, host, signal } = invocation;
   const { items } = plan;
@@ -92,7 +92,7 @@ export async function runPlan(
   warnOfRestart(terminal, host, atOnce ? marked : items);
   const chosen = await consent(invocation, items, marked);
   const meanwhile = atOnce ? show : undefined;
-  const outcome = chosen?.length ? await applyPlan(plan, chosen, { log, signal, meanwhile }) : undefined;
+  const outcome = chosen?.length ? await applyPlan(plan, chosen, { ...applying, signal, meanwhile }) : undefined;
   const problems = [...plan.problems, ...(outcome ? await remainingProblems(host, outcome) : [])];
   const passedOver = items.filter((item) => changes(item) && !(chosen ?? marked).includes(item));
   if (values.json) terminal.json(reportJson({ items, chosen: chosen ?? marked, previews, problems, outcome }));

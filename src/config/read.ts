@@ -1,34 +1,14 @@
-import { isUtf8 } from 'node:buffer';
-import fs from 'node:fs';
 import { t } from '../platform/language';
-import { attempt, errorCode, errorMessage, fail, type Problem, type Result, succeed } from '../platform/problem';
+import { fail, type Problem, type Result, succeed } from '../platform/problem';
 import { clientById, otherClient } from './clients';
 import { chooseServerParts, entriesIn, membersOf, readEntries, serverMaps } from './entries';
-import { foldedText, unfoldedPositions } from './json-folds';
+import { unfoldedPositions } from './json-folds';
 import { jsonSyntax } from './json-syntax';
+import { readStored } from './stored';
 import { lineEnd, lineStart, memberAt, type Node, type ObjectNode, positionFinder, type Syntax } from './syntax';
 import { backslashFault, SyntaxFault } from './syntax-fault';
 import { tomlSyntax } from './toml-syntax';
 import type { ConfigDocument, ConfigFile, Liberty, Position } from './types';
-
-const maxMegabytes = 100;
-/** Folding pays from about this size of a file, and of a run of members in it. */
-const minFolded = { fileBytes: 64 * 1024, runBytes: 256 };
-
-export interface Stored {
-  readonly bytes: Buffer;
-  /** With its BOM. That of a large JSON file has folds. */
-  readonly text: string;
-}
-
-function tooLarge(file: string): Result<never> {
-  return fail({
-    code: 'config-too-large',
-    cause: t('The file is larger than {0} MB, so it was left alone.', maxMegabytes),
-    remedy: t('Check that this is the right file, and remove what it no longer needs.'),
-    file,
-  });
-}
 
 export function unknownForm(file: string): Problem {
   return {
@@ -37,53 +17,6 @@ export function unknownForm(file: string): Problem {
     remedy: t('Pass a new JSON file with --config, then copy the command and arguments from there.'),
     file,
   };
-}
-
-function unreadable(file: string, cause: string): Result<never> {
-  return fail({ code: 'config-unreadable', cause, remedy: t('Check the path and its permissions.'), file });
-}
-
-function readBytes(file: string): Result<Buffer | undefined> {
-  try {
-    const stats = fs.statSync(file);
-    // Reading a pipe or a device might never end.
-    if (!stats.isFile()) return unreadable(file, t('This is a folder or a device, not a file.'));
-    return stats.size > maxMegabytes << 20 ? tooLarge(file) : succeed(fs.readFileSync(file));
-  } catch (error) {
-    if (errorCode(error) !== 'ENOENT') return unreadable(file, t('The file cannot be read: {0}', errorMessage(error)));
-    const target = attempt(() => fs.readlinkSync(file));
-    return target === undefined
-      ? succeed(undefined)
-      : unreadable(file, t('This is a link to {0}, which is gone.', target));
-  }
-}
-
-/** Undefined if there is no such file. */
-export function readStored({ path: file, format }: ConfigFile): Result<Stored | undefined> {
-  const read = readBytes(file);
-  if (!read.ok) return read;
-  const bytes = read.value;
-  if (!bytes) return succeed(undefined);
-  // UTF-16 with no BOM passes as UTF-8, with a zero in every other byte.
-  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) {
-    const folds = format === 'json' && bytes.length >= minFolded.fileBytes;
-    return succeed({ bytes, text: folds ? foldedText(bytes, minFolded.runBytes) : bytes.toString() });
-  }
-  return fail({
-    code: 'config-not-utf8',
-    cause: t('The file is not saved as UTF-8 (it may be UTF-16 or GBK), so it was left alone.'),
-    remedy: t('Open it in an editor and save it with the encoding UTF-8.'),
-    file,
-  });
-}
-
-/** False only if the file surely has no MATLAB entry. Much cheaper than parsing it. */
-export function mentionsMatlab(file: ConfigFile): boolean {
-  const read = readBytes(file.path);
-  if (!read.ok) return true;
-  // Windows PowerShell saves UTF-16, which no client reads.
-  const words = ['matlab', 'MATLAB', 'Matlab', 'MatLab', 'imulink', Buffer.from('matlab', 'utf16le')];
-  return words.some((word) => read.value?.includes(word));
 }
 
 /** A file that does not exist reads as an empty document. */

@@ -6,7 +6,7 @@ import { analyse } from '../repair/mistakes';
 import type { Supplies } from '../repair/review';
 import { readRoute } from '../repair/route';
 import type { SurveyedEntry } from '../repair/survey';
-import type { Verdict, verifier } from '../repair/verify';
+import type { Trial, Verdict } from '../repair/verify';
 import { checkMatlab } from './check-matlab';
 import { durationText } from './describe-event';
 import { type Finding, type Link, passed } from './finding';
@@ -15,7 +15,8 @@ import { mistakeFinding } from './survey-findings';
 export interface EntryChecks {
   readonly host: Host;
   readonly supplies: Supplies;
-  readonly verify: ReturnType<typeof verifier>;
+  /** Undefined leaves the handshake unjudged. */
+  readonly verify: (trial: Trial) => Promise<Verdict> | undefined;
 }
 
 export interface CheckedEntry {

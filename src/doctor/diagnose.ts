@@ -13,7 +13,7 @@ import { MachineSupplies, type SupplyRequest } from '../repair/supplies';
 import { type Survey, type SurveyedEntry, surveyEntries } from '../repair/survey';
 import { verifier } from '../repair/verify';
 import { checkClient, checkMatlabCount } from './check-client';
-import { type CheckedEntry, checkEntry, serverFound } from './check-entry';
+import { type CheckedEntry, checkEntry, type EntryChecks, serverFound } from './check-entry';
 import { matlabFound } from './check-matlab';
 import { type Connection, readConnections } from './connections';
 import { deepCall } from './deep-call';
@@ -32,9 +32,9 @@ export interface DiagnoseOptions extends Pick<SupplyRequest, 'hints'> {
 }
 
 /** With no entry there is no chain, so this shows what a fix would have to work with. */
-async function checkMachine({ scope, hints }: SupplyRequest, supplies: MachineSupplies): Promise<Finding[]> {
+async function checkMachine({ scope, hints }: SupplyRequest, { entries }: Survey): Promise<Finding[]> {
   const [server, matlab] = await Promise.all([
-    supplies.findServer(),
+    new MachineSupplies({ scope, hints }, {}, entries).findServer(),
     findMatlab(scope.host, { setting: hints?.matlabRoot, installPath: hints?.installPath }),
   ]);
   return [
@@ -74,6 +74,23 @@ function checkClients(host: Host, entries: readonly SurveyedEntry[], connections
   });
 }
 
+/** Leaves out other vendors' entries. The running editor's own come first, so a deep call goes through one of them. */
+async function checkEntries(
+  request: SupplyRequest,
+  entries: readonly SurveyedEntry[],
+  verify: EntryChecks['verify'],
+): Promise<CheckedEntry[]> {
+  const { host } = request.scope;
+  const supplies = new MachineSupplies(request, {}, entries);
+  const isOurs = (surveyed: SurveyedEntry): Promise<boolean> | boolean =>
+    isInUse(surveyed) ? isMathWorks(surveyed, request, supplies) : surveyed.kind !== 'possible';
+  const verdicts = await Promise.all(entries.map(isOurs));
+  const inEditor = editorClients(host, request.scope).map(({ id }) => id);
+  const rank = ({ entry }: SurveyedEntry): number => (clientIdsOf(entry).some((id) => inEditor.includes(id)) ? 0 : 1);
+  const ours = entries.filter((_, index) => verdicts[index]).sort((a, b) => rank(a) - rank(b));
+  return Promise.all(ours.map((surveyed) => checkEntry({ host, supplies, verify }, surveyed)));
+}
+
 function entryFindings(checked: readonly CheckedEntry[]): Finding[] {
   return checked.flatMap(({ surveyed, findings }) =>
     [...findings]
@@ -105,22 +122,14 @@ async function withCall(host: Host, checked: readonly CheckedEntry[], options: D
 export async function diagnose(scope: Scope, options: DiagnoseOptions = {}): Promise<Finding[]> {
   const { host } = scope;
   const request = { scope, hints: options.hints };
-  const survey = options.survey ?? (await surveyEntries(scope));
-  const supplies = new MachineSupplies(request, {}, survey.entries);
-  const isOurs = (surveyed: SurveyedEntry): Promise<boolean> | boolean =>
-    isInUse(surveyed) ? isMathWorks(surveyed, request, supplies) : surveyed.kind !== 'possible';
-  const verdicts = await Promise.all(survey.entries.map(isOurs));
-  // The running editor's own entries come first, so a deep call goes through one of them.
-  const inEditor = editorClients(host, scope).map(({ id }) => id);
-  const rank = ({ entry }: SurveyedEntry): number => (clientIdsOf(entry).some((id) => inEditor.includes(id)) ? 0 : 1);
-  const ours = survey.entries.filter((_, index) => verdicts[index]).sort((a, b) => rank(a) - rank(b));
+  const verify = verifier(host, options.signal);
+  const headStart = (entries: readonly SurveyedEntry[]): Promise<unknown> =>
+    checkEntries(request, entries, (trial) => void verify(trial));
+  const survey = options.survey ?? (await surveyEntries(scope, { headStart }));
+  const checked = await checkEntries(request, survey.entries, verify);
+  const ours = checked.map(({ surveyed }) => surveyed);
   const used = ours.filter((surveyed) => surveyed.kind !== 'traced' && isInUse(surveyed));
-
-  const checks = { host, supplies, verify: verifier(host, options.signal) };
-  const [checked, machine] = await Promise.all([
-    Promise.all(ours.map((surveyed) => checkEntry(checks, surveyed))),
-    used.length + survey.problems.length === 0 ? checkMachine(request, supplies) : [],
-  ]);
+  const machine = used.length + survey.problems.length === 0 ? await checkMachine(request, survey) : [];
   const connections = readConnections(host);
   const findings = [
     ...fileFindings(survey),

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
-import { writeAtomically } from '../platform/atomic-write';
+import { publishDraft, writeDraft } from '../platform/atomic-write';
+import { hashOf } from '../platform/hash';
 import { type Host, pathsOf } from '../platform/host';
 import { type GetOptions, httpGet, StatusError } from '../platform/http-get';
 import { listMember, member, textMember } from '../platform/json';
@@ -53,7 +53,7 @@ export async function downloadServer(host: Host, options: DownloadOptions = {}):
     if (typeof asset === 'string') return wrong('download-unsupported', asset);
 
     const present = await fs.readFile(file).catch(() => undefined);
-    if (!present || sha256Of(present) !== asset.sha256) {
+    if (!present || hashOf(present) !== asset.sha256) {
       // Held in memory, so that nothing unchecked or partial ever reaches the disk.
       const bytes = await httpGet(asset.url, {
         ...shared,
@@ -62,7 +62,7 @@ export async function downloadServer(host: Host, options: DownloadOptions = {}):
         onProgress: (receivedBytes) => onProgress?.(receivedBytes, asset.size),
       });
       signal?.throwIfAborted();
-      if (sha256Of(bytes) !== asset.sha256) {
+      if (hashOf(bytes) !== asset.sha256) {
         return wrong('download-corrupt', t('The download does not have the published SHA-256, so it was discarded.'));
       }
       const saved = await save(file, bytes);
@@ -107,18 +107,16 @@ function isRateLimit(error: unknown): boolean {
   return status === 429 || (status === 403 && (headers['x-ratelimit-remaining'] === '0' || 'retry-after' in headers));
 }
 
-function sha256Of(bytes: Buffer): string {
-  return createHash('sha256').update(bytes).digest('hex');
-}
-
 /** A rename leaves a running server its old file, or, on Windows, fails. */
 function save(file: string, bytes: Buffer): Promise<Result<void>> {
   const like = { mode: 0o700, uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
-  return writeAtomically(file, bytes, { like }).then(succeed, (error: unknown) =>
-    fail({
-      code: 'download-not-saved',
-      cause: t('The server could not be saved as {0}: {1}', file, errorMessage(error)),
-      remedy: t('Close the editors that are running that file, check that the disk has room, and try again.'),
-    }),
-  );
+  return writeDraft(file, bytes, like)
+    .then(publishDraft)
+    .then(succeed, (error: unknown) =>
+      fail({
+        code: 'download-not-saved',
+        cause: t('The server could not be saved as {0}: {1}', file, errorMessage(error)),
+        remedy: t('Close the editors that are running that file, check that the disk has room, and try again.'),
+      }),
+    );
 }

@@ -4,11 +4,19 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { errorCode } from './problem';
 import { makePrivateFolder } from './state-folder';
 
-export interface AtomicWriteOptions {
-  /** Mode and owner to keep. New files are for the owner only. */
-  readonly like?: { readonly mode: number; readonly uid: number; readonly gid: number };
-  /** Runs before each try to rename; throw to call the write off. */
-  readonly beforeRename?: () => Promise<void>;
+/** Mode and owner to keep. */
+export interface Ownership {
+  readonly mode: number;
+  readonly uid: number;
+  readonly gid: number;
+}
+
+/** New content on the disk beside its file. */
+export interface Draft {
+  readonly file: string;
+  readonly temporary: string;
+  readonly content: string | Uint8Array;
+  readonly like?: Ownership;
 }
 
 /** Virus scanners and other readers hold files for a moment on Windows. */
@@ -16,12 +24,8 @@ const retryDelaysMs = [10, 20, 50, 100, 200, 400, 800];
 const busyCodes = new Set(['EPERM', 'EBUSY', 'EACCES']);
 let writeCount = 0;
 
-/** Replaces a file whole or not at all. The caller resolves symbolic links. */
-export async function writeAtomically(
-  file: string,
-  content: string | Uint8Array,
-  { like, beforeRename }: AtomicWriteOptions = {},
-): Promise<void> {
+/** The caller resolves symbolic links. Without `like`, the file will be for the owner only. */
+export async function writeDraft(file: string, content: string | Uint8Array, like?: Ownership): Promise<Draft> {
   const folder = makePrivateFolder(path.dirname(file));
   const temporary = path.join(folder, `.${path.basename(file)}.${process.pid}-${Date.now()}-${writeCount++}.tmp`);
   try {
@@ -34,8 +38,18 @@ export async function writeAtomically(
     } finally {
       await handle.close();
     }
+  } catch (error) {
+    await fs.rm(temporary, { force: true });
+    throw error;
+  }
+  return { file, temporary, content, like };
+}
+
+/** Puts a draft in its file's place, or removes it. `beforeRename` runs before each try, and may throw to call it off. */
+export async function publishDraft({ file, temporary }: Draft, beforeRename?: () => void): Promise<void> {
+  try {
     for (const delayMs of [...retryDelaysMs, undefined]) {
-      await beforeRename?.();
+      beforeRename?.();
       try {
         return await fs.rename(temporary, file);
       } catch (error) {
@@ -47,4 +61,9 @@ export async function writeAtomically(
     await fs.rm(temporary, { force: true });
     throw error;
   }
+}
+
+/** Replaces a file whole or not at all, with one for the owner only. */
+export async function writeAtomically(file: string, content: string | Uint8Array): Promise<void> {
+  await publishDraft(await writeDraft(file, content));
 }

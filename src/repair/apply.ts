@@ -1,17 +1,19 @@
+import { setImmediate } from 'node:timers/promises';
 import { t } from '../platform/language';
 import { type Problem, type Result, succeed } from '../platform/problem';
 import { cancelled } from '../probe/problems';
 import { settlesWithin } from '../probe/stop-server';
-import { type Backup, backupPath, pruneBackups, removeBackup } from './backups';
-import { type Committed, commitFile, rehearse } from './commit';
+import { pruneBackups } from './backups';
+import { type Committed, commitFile } from './commit';
 import { forgetDrift } from './drift';
 import { registerEditor } from './editors';
 import { installShim } from './install-shim';
 import { OpenLedger, readLedger } from './ledger';
 import { withLock } from './lock';
 import { byFile, type Plan, type PlanItem, type Step } from './plan';
+import { clearRehearsal, type Rehearsal, rehearse } from './rehearsal';
 import { installRuntime } from './runtime';
-import { type Verdict, verifier } from './verify';
+import { type Verdict, type Verifier, verifier } from './verify';
 
 export interface ItemResult {
   readonly item: PlanItem;
@@ -35,6 +37,8 @@ export interface ApplyOptions {
   readonly meanwhile?: () => void;
   /** Heeded until the first write. */
   readonly signal?: AbortSignal;
+  /** The one that `startTrials` was given. */
+  readonly verify?: Verifier;
 }
 
 /** Starting a process is the only part of a trial that needs a core, so our own work waits that long. */
@@ -55,7 +59,7 @@ const stepsOf = (items: readonly PlanItem[]): Step[] => items.map(({ step }) => 
 async function commitAll(
   { scope }: Plan,
   items: readonly PlanItem[],
-  backups: ReadonlyMap<string, Backup | undefined>,
+  rehearsals: ReadonlyMap<string, Rehearsal>,
 ): Promise<Map<string, Result<Committed>>> {
   if (items.length === 0) return new Map();
   const locked = await withLock(scope.host, async () => {
@@ -64,7 +68,7 @@ async function commitAll(
     const ledger = new OpenLedger(scope.host, stored.value);
     const commits = byFile(items).map(async (group) => {
       const [{ file, step }] = group;
-      return [file, await commitFile(scope, ledger, step.source, stepsOf(group), backups.get(file))] as const;
+      return [file, await commitFile(scope, ledger, step.source, stepsOf(group), rehearsals.get(file) ?? {})] as const;
     });
     const results = new Map(await Promise.all(commits));
     await pruneBackups(scope.host, ledger.records);
@@ -81,11 +85,20 @@ function resultOf(item: PlanItem, verdict: Verdict | undefined, committed: Resul
   return { item, status: committed ? 'written' : 'unchanged', toolCount: verdict?.toolCount, backup };
 }
 
+/** Begins what `applyPlan` would with the selected items, and changes no config. `verify` keeps the verdicts. */
+export async function startTrials(plan: Plan, verify: Verifier): Promise<void> {
+  const trials = plan.items.flatMap(({ selected, step }) => (selected && step.trial) || []);
+  if (trials.length === 0 || !(await install(plan)).ok) return;
+  for (const trial of trials) void verify(trial);
+  // By then the processes have been started.
+  await setImmediate();
+}
+
 /** Installs the shim, tries each entry, and writes those that work. Items with no changes are tried too. */
 export async function applyPlan(
   plan: Plan,
   items: readonly PlanItem[],
-  { log, signal, meanwhile }: ApplyOptions = {},
+  { log, signal, meanwhile, verify = verifier(plan.scope.host, signal) }: ApplyOptions = {},
 ): Promise<Outcome> {
   const { host } = plan.scope;
   const failAll = (problem: Problem): Outcome => ({
@@ -96,7 +109,6 @@ export async function applyPlan(
   const installed = await install(plan);
   if (!installed.ok) return failAll(installed.problem);
 
-  const verify = verifier(host, signal);
   const trials = items.map(({ step, name, clientName }) => {
     if (step.trial) log?.(t('Starting "{0}" as {1} would.', name, clientName));
     return step.trial && verify(step.trial);
@@ -105,17 +117,16 @@ export async function applyPlan(
   const verifying = Promise.all(trials);
   await settlesWithin(verifying, headStartMs);
   meanwhile?.();
-  const rehearsals = byFile(items.filter(({ changes }) => changes.length > 0)).map(
+  const rehearsing = byFile(items.filter(({ changes }) => changes.length > 0)).map(
     async (group) => [group[0].file, await rehearse(host, group[0].step.source, stepsOf(group))] as const,
   );
-  const [verdicts, backups] = await Promise.all([verifying, Promise.all(rehearsals)]);
+  const [verdicts, rehearsals] = await Promise.all([verifying, Promise.all(rehearsing)]);
   const isCancelled = signal?.aborted;
   const due = items.filter(({ changes }, at) => !isCancelled && changes.length > 0 && verdicts[at]?.kind !== 'failed');
-  const commits = await commitAll(plan, due, new Map(backups));
-  for (const [file, backup] of backups) {
+  const commits = await commitAll(plan, due, new Map(rehearsals));
+  for (const [file, rehearsal] of rehearsals) {
     const committed = commits.get(file);
-    const kept = committed?.ok ? committed.value.backup : undefined;
-    if (backup && backupPath(host, backup) !== kept) await removeBackup(host, backup);
+    await clearRehearsal(host, rehearsal, committed?.ok ? committed.value.backup : undefined);
   }
   if (isCancelled) return failAll(cancelled());
 

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { writeAtomically } from '../platform/atomic-write';
+import { hashOf } from '../platform/hash';
 import { type Host, pathsOf } from '../platform/host';
 import { statePath } from '../platform/state-folder';
-import { type Content, hashOf } from './content';
+import type { Content } from './content';
 import type { FileRecord } from './ledger';
 
 /** A backup is the file's own bytes, so that it can be copied back by hand; the folder's name carries the format. */

@@ -1,18 +1,19 @@
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { findEntry } from '../config/entries';
-import { readStored } from '../config/read';
+import { readStored } from '../config/stored';
 import type { ConfigDocument } from '../config/types';
 import { type Host, pathsOf } from '../platform/host';
 import { t } from '../platform/language';
 import { errorCode, fail, type Problem, type Result, succeed } from '../platform/problem';
 import { type Backup, backupPath, loadBackup, removeBackup, saveBackup } from './backups';
 import { compose } from './compose';
-import { contentAfter, contentBefore } from './content';
+import { contentAfter } from './content';
 import { nearest, writeObstacle } from './file-state';
 import { type FileRecord, type OpenLedger, recordOf } from './ledger';
 import { writeProblem } from './lock';
 import type { Step } from './plan';
+import type { Rehearsal } from './rehearsal';
 import { removeEmptyFolders, replaceFile } from './replace-file';
 import { recordChange } from './revert';
 import { readRoute } from './route';
@@ -84,7 +85,7 @@ async function tryCommit(
   ledger: OpenLedger,
   source: Source,
   steps: readonly Step[],
-  early: Backup | undefined,
+  early: Rehearsal,
 ): Promise<Result<Committed> | undefined> {
   const { host } = scope;
   const { path, client } = source.document.file;
@@ -102,16 +103,18 @@ async function tryCommit(
   const obstacle = writeObstacle(path);
   if (obstacle) return fail(obstacle);
 
-  const before = contentBefore(source);
+  const before = source.stored;
   const hash = before?.hash ?? '';
-  // It was saved without the lock, so another window may have pruned it.
-  const isBackedUp = early?.hash === hash && fs.existsSync(backupPath(host, early));
-  const backup = isBackedUp ? early : before && (await saveBackup(host, path, before));
+  // Another window may have pruned it.
+  const isBackedUp = early.backup?.hash === hash && fs.existsSync(backupPath(host, early.backup));
+  const backup = isBackedUp ? early.backup : before && (await saveBackup(host, path, before));
   const standing = standingOriginal(record, hash);
   const whole = isUndo && entries.length === 0 ? standing : undefined;
-  const after = whole
-    ? whole.backup && ((await loadBackup(host, whole.backup)) ?? contentAfter(source, composed.value))
-    : contentAfter(source, composed.value);
+  const spliced = contentAfter(source, composed.value);
+  const after =
+    whole && whole.backup?.hash !== spliced.hash
+      ? whole.backup && ((await loadBackup(host, whole.backup)) ?? spliced)
+      : spliced;
   const kept = standing ?? firstOriginal(host, source, backup);
   const original = kept && { ...kept, hashes: [hash, after?.hash ?? ''] };
 
@@ -119,7 +122,7 @@ async function tryCommit(
   let replaced = false;
   try {
     if (!isUndo) await save(original);
-    replaced = await replaceFile(host, path, before?.bytes, after?.bytes);
+    replaced = await replaceFile(host, path, before?.bytes, after?.bytes, early.draft);
   } finally {
     if (!replaced && backup) await removeBackup(host, backup);
     // A record left over only makes the editor offer a repair, and the next undo drops it.
@@ -130,21 +133,13 @@ async function tryCommit(
   return succeed({ backup: backup && backupPath(host, backup) });
 }
 
-/** Does the slow part of a commit ahead of it, up to the backup. What fails here fails again there, and is told then. */
-export async function rehearse(host: Host, source: Source, steps: readonly Step[]): Promise<Backup | undefined> {
-  const composed = compose(source, steps);
-  const before = contentBefore(source);
-  if (!composed.ok || contentAfter(source, composed.value).hash === before?.hash) return undefined;
-  return before && saveBackup(host, source.document.file.path, before).catch(() => undefined);
-}
-
 /** Backs up one file, makes the steps in it and records them. The caller holds the lock. */
 export async function commitFile(
   scope: Scope,
   ledger: OpenLedger,
   planned: Source,
   steps: readonly Step[],
-  early: Backup | undefined,
+  early: Rehearsal,
 ): Promise<Result<Committed>> {
   const { path } = planned.document.file;
   let source = succeed(planned);

@@ -1,33 +1,17 @@
-import { createHash } from 'node:crypto';
 import { unfoldedBytes } from '../config/json-folds';
+import type { Stored } from '../config/stored';
 import type { ConfigDocument } from '../config/types';
+import { hashOf } from '../platform/hash';
 import type { Source } from './source';
 
-export interface Content {
-  readonly bytes: Buffer;
-  readonly hash: string;
-}
+export type Content = Pick<Stored, 'bytes' | 'hash'>;
 
-const known = new WeakMap<object, Content>();
+const known = new WeakMap<ConfigDocument, Content>();
 
-export function hashOf(data: string | Buffer): string {
-  return createHash('sha256').update(data).digest('hex');
-}
-
-/** Made once for each holder, since that takes a while for a large file. */
-function remembered(holder: object, makeBytes: () => Buffer): Content {
-  const bytes = known.get(holder)?.bytes ?? makeBytes();
-  const content = known.get(holder) ?? { bytes, hash: hashOf(bytes) };
-  known.set(holder, content);
-  return content;
-}
-
-/** Undefined stands for no file. */
-export function contentBefore({ stored }: Source): Content | undefined {
-  return stored && remembered(stored, () => stored.bytes);
-}
-
-/** `edited` was composed from `source`. */
+/** Of a document that was composed from `source`. It is made once, since that takes a while for a large file. */
 export function contentAfter({ stored }: Source, edited: ConfigDocument): Content {
-  return remembered(edited, () => (stored ? unfoldedBytes(edited.text, stored.bytes) : Buffer.from(edited.text)));
+  const bytes = known.get(edited)?.bytes ?? unfoldedBytes(edited.text, stored?.bytes ?? Buffer.alloc(0));
+  const content = known.get(edited) ?? { bytes, hash: hashOf(bytes) };
+  known.set(edited, content);
+  return content;
 }

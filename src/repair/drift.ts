@@ -1,10 +1,10 @@
 import fs from 'node:fs/promises';
+import { hashOf } from '../platform/hash';
 import type { Host } from '../platform/host';
 import { t } from '../platform/language';
 import { entriesOf } from '../platform/locate';
 import type { Problem } from '../platform/problem';
 import { makePrivateFolder, statePath } from '../platform/state-folder';
-import { hashOf } from './content';
 import type { Survey } from './survey';
 
 /** A fix that has come undone. */

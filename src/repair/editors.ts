@@ -1,10 +1,10 @@
 import fs from 'node:fs/promises';
 import { name, publisher } from '../../package.json';
 import { writeAtomically } from '../platform/atomic-write';
+import { hashOf } from '../platform/hash';
 import { type Host, pathsOf } from '../platform/host';
 import { entriesOf, isFile } from '../platform/locate';
 import { statePath } from '../platform/state-folder';
-import { hashOf } from './content';
 
 /** One file for each editor that has our extension, holding the path of its extensions folder. */
 const folderName = 'editors-v1';

@@ -11,7 +11,7 @@ import type { Supplies } from './review';
 import { filesInScope, namesFiles } from './scope';
 import { sourceReader } from './source';
 import { MachineSupplies, type SupplyRequest } from './supplies';
-import { type SourceReader, type SurveyedEntry, surveyEntries } from './survey';
+import { type SourceReader, type Survey, type SurveyedEntry, surveyEntries } from './survey';
 
 export interface FixRequest extends SupplyRequest {
   /** The shim that came with this copy of the product. */
@@ -24,6 +24,8 @@ export interface FixRequest extends SupplyRequest {
   /** Only the entries of these names, even if they are disabled or shared. */
   readonly names?: readonly string[];
   readonly signal?: AbortSignal;
+  /** For a caller that will apply the plan unread: gets a plan for the small files, before a large one is read. */
+  readonly headStart?: (plan: Plan) => Promise<void>;
 }
 
 async function checkChoices({
@@ -121,15 +123,17 @@ function nothingFound({ names = [] }: FixRequest): Problem {
       };
 }
 
-/** Works out what would make each MathWorks entry work. It asks servers their version, and writes nothing. */
-export async function planFix(request: FixRequest): Promise<Plan> {
+/** With no `survey`, `entries` are only some of those that there are, so none is added. */
+async function planEntries(
+  request: FixRequest,
+  chosen: Result<Supplies['chosen']>,
+  { read, entries, survey }: { read: SourceReader; entries: readonly SurveyedEntry[]; survey?: Survey },
+): Promise<Plan> {
   const { scope, bundledShim, names = [], signal } = request;
-  const read = sourceReader(true);
-  const [chosen, survey] = await Promise.all([checkChoices(request), surveyEntries(scope, read)]);
   if (!chosen.ok) return { scope, items: [], problems: [chosen.problem], releases: [] };
-  const supplies = new MachineSupplies(request, chosen.value, survey.entries);
-  const verdicts = await Promise.all(survey.entries.map((surveyed) => isMathWorks(surveyed, request, supplies)));
-  const ours = survey.entries.filter((_, index) => verdicts[index]);
+  const supplies = new MachineSupplies(request, chosen.value, entries);
+  const verdicts = await Promise.all(entries.map((surveyed) => isMathWorks(surveyed, request, supplies)));
+  const ours = entries.filter((_, index) => verdicts[index]);
   const asked = ours.filter(({ entry }) => names.length === 0 || names.includes(entry.name));
   // A traced entry is kept working, but gives its client no MATLAB.
   const matlabEntries = ours.filter(({ kind }) => kind !== 'traced');
@@ -141,9 +145,9 @@ export async function planFix(request: FixRequest): Promise<Plan> {
             .filter(({ kind, mistakes }) => kind !== 'traced' || mistakes.length > 0)
             .flatMap((surveyed) => planPlaces(request, supplies, read, surveyed)),
         ),
-        planNewEntries(request, { supplies, survey, read }, matlabEntries),
+        survey ? planNewEntries(request, { supplies, survey, read }, matlabEntries) : [],
       ]);
-  const { items, problems } = gather([{ problems: survey.problems }, ...mended, ...created]);
+  const { items, problems } = gather([{ problems: survey?.problems ?? [] }, ...mended, ...created]);
   return {
     scope,
     items,
@@ -151,4 +155,17 @@ export async function planFix(request: FixRequest): Promise<Plan> {
     releases: supplies.releases,
     install: { bundledShim, runtime: await supplies.chosenRuntime },
   };
+}
+
+/** Works out what would make each MathWorks entry work. It asks servers their version, and writes nothing. */
+export async function planFix(request: FixRequest): Promise<Plan> {
+  const read = sourceReader(true);
+  const choosing = checkChoices(request);
+  const planEarly = async (entries: readonly SurveyedEntry[]): Promise<void> =>
+    request.headStart?.(await planEntries({ ...request, log: undefined }, await choosing, { read, entries }));
+  const [chosen, survey] = await Promise.all([
+    choosing,
+    surveyEntries(request.scope, { read, headStart: request.headStart && planEarly }),
+  ]);
+  return planEntries(request, chosen, { read, entries: survey.entries, survey });
 }

@@ -1,7 +1,7 @@
 import { clientById } from '../config/clients';
 import { findEntry } from '../config/entries';
 import { configFileAt } from '../config/files';
-import { mentionsMatlab } from '../config/read';
+import { mentionsMatlab } from '../config/stored';
 import type { ConfigFile, ServerEntry } from '../config/types';
 import { t } from '../platform/language';
 import { writeObstacle } from './file-state';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { writeAtomically } from '../platform/atomic-write';
+import { type Draft, publishDraft, writeDraft } from '../platform/atomic-write';
 import { type Host, pathsOf } from '../platform/host';
 import { entriesOf, realPath } from '../platform/locate';
 import { attempt } from '../platform/problem';
@@ -48,12 +48,18 @@ function overwrite(file: string, expected: Buffer | undefined, content: Buffer):
   }
 }
 
+function fits(draft: Draft, file: string, content: Buffer, like: fs.Stats | undefined): boolean {
+  const isAlike = (['mode', 'uid', 'gid'] as const).every((key) => draft.like?.[key] === like?.[key]);
+  return isAlike && draft.file === file && draft.content === content && fs.existsSync(draft.temporary);
+}
+
 /** Replaces a file's content, or with undefined removes it. False, and nothing done, if it no longer holds `expected`. */
 export async function replaceFile(
   host: Host,
   path: string,
   expected: Buffer | undefined,
   content: Buffer | undefined,
+  early?: Draft,
 ): Promise<boolean> {
   const file = await realPath(path);
   await removeLeftovers(host, file);
@@ -64,7 +70,10 @@ export async function replaceFile(
     } else {
       const like = fs.statSync(file, { throwIfNoEntry: false });
       if (like && like.nlink > 1) overwrite(file, expected, content);
-      else await writeAtomically(file, content, { like, beforeRename: async () => assertStill(file, expected) });
+      else {
+        const draft = early && fits(early, file, content, like) ? early : await writeDraft(file, content, like);
+        await publishDraft(draft, () => assertStill(file, expected));
+      }
     }
     return true;
   } catch (error) {

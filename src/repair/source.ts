@@ -1,6 +1,7 @@
 import { mendBackslashes } from '../config/backslashes';
 import { findEntry } from '../config/entries';
-import { parseConfig, readStored, type Stored } from '../config/read';
+import { parseConfig } from '../config/read';
+import { readStored, type Stored } from '../config/stored';
 import type { ConfigDocument, ConfigFile, ServerEntry } from '../config/types';
 import { t } from '../platform/language';
 import { type Problem, type Result, succeed } from '../platform/problem';

@@ -1,6 +1,6 @@
 import { findEntry } from '../config/entries';
 import { configPaths, newEntryFile, properFile } from '../config/files';
-import { mentionsMatlab } from '../config/read';
+import { isLargeFile, mentionsMatlab } from '../config/stored';
 import type { ConfigFile, ServerEntry } from '../config/types';
 import { settingValue } from '../matlab/flags';
 import { pathsOf } from '../platform/host';
@@ -106,34 +106,52 @@ async function surveyEntry(
   ];
 }
 
+export interface SurveyOptions {
+  /** For a caller that goes on to use the files. */
+  readonly read?: SourceReader;
+  /** Gets the small files' entries before a large file is read, so that their servers can start meanwhile. */
+  readonly headStart?: (entries: readonly SurveyedEntry[]) => Promise<unknown>;
+}
+
+type FileSurvey = Omit<Survey, 'watch'>;
+
+async function surveyFile(
+  scope: Scope,
+  file: ConfigFile,
+  record: FileRecord | undefined,
+  { read, isShared }: { read: SourceReader; isShared: boolean },
+): Promise<FileSurvey> {
+  const nothing = { entries: [], vanished: [], problems: [] };
+  const matters = (): boolean => record !== undefined || namesFiles(scope) || mentionsMatlab(file);
+  // A caller that shares its reader parses the file anyway, so a look ahead would only read it twice.
+  if (!isShared && !matters()) return nothing;
+  const source = read(file);
+  if (!source.ok) return { ...nothing, problems: matters() ? [source.problem] : [] };
+  const { document } = source.value;
+  const found = document.entries.map((entry) => surveyEntry(scope, source.value, entry, record, read));
+  const entries = (await Promise.all(found)).flat();
+  // With another MathWorks entry there, ours was renamed or replaced on purpose.
+  const vanished = (entries.some(({ kind }) => kind !== 'traced') ? [] : (record?.entries ?? []))
+    .filter(({ keyPath, matlab }) => matlab && !findEntry(document, keyPath))
+    .map(({ keyPath }) => ({ id: entryId(file.path, keyPath), file: file.path, name: keyPath.at(-1) ?? '' }));
+  return { entries, vanished, problems: [] };
+}
+
 /** Finds our concern in every config, and what is wrong with it. It starts no process and writes nothing. */
-export async function surveyEntries(scope: Scope, shared?: SourceReader): Promise<Survey> {
+export async function surveyEntries(scope: Scope, { read, headStart }: SurveyOptions = {}): Promise<Survey> {
   const { host } = scope;
-  const read = shared ?? sourceReader(true);
+  const reading = { read: read ?? sourceReader(true), isShared: read !== undefined };
   const ledger = byFileKey(rememberedFiles(host));
-  const entries: SurveyedEntry[] = [];
-  const vanished: Survey['vanished'][number][] = [];
-  const problems: Problem[] = [];
-  for (const file of filesInScope(scope)) {
-    const record = ledger.get(fileKey(file.path));
-    const matters = (): boolean => record !== undefined || namesFiles(scope) || mentionsMatlab(file);
-    // A caller that shares its reader parses the file anyway, so a look ahead would only read it twice.
-    if (!shared && !matters()) continue;
-    const source = read(file);
-    if (!source.ok) {
-      if (matters()) problems.push(source.problem);
-      continue;
-    }
-    const { document } = source.value;
-    const found = document.entries.map((entry) => surveyEntry(scope, source.value, entry, record, read));
-    const surveyed = (await Promise.all(found)).flat();
-    entries.push(...surveyed);
-    // With another MathWorks entry there, ours was renamed or replaced on purpose.
-    for (const { keyPath, matlab } of surveyed.some(({ kind }) => kind !== 'traced') ? [] : (record?.entries ?? [])) {
-      if (!matlab || findEntry(document, keyPath)) continue;
-      vanished.push({ id: entryId(file.path, keyPath), file: file.path, name: keyPath.at(-1) ?? '' });
-    }
+  const files = filesInScope(scope);
+  const large = headStart ? files.filter(isLargeFile) : [];
+  const surveys = new Map<ConfigFile, FileSurvey>();
+  const gathered = <Part extends keyof FileSurvey>(part: Part): FileSurvey[Part][number][] =>
+    files.flatMap((file): readonly FileSurvey[Part][number][] => surveys.get(file)?.[part] ?? []);
+  for (const file of [...files.filter((one) => !large.includes(one)), ...large]) {
+    if (file === large[0]) await headStart?.(gathered('entries'));
+    surveys.set(file, await surveyFile(scope, file, ledger.get(fileKey(file.path)), reading));
   }
+  const entries = gathered('entries');
   const needed = entries.flatMap(({ entry, server }) => [
     readRoute(entry).route?.runtime ?? '',
     server.command,
@@ -141,5 +159,5 @@ export async function surveyEntries(scope: Scope, shared?: SourceReader): Promis
   ]);
   const configs = namesFiles(scope) ? (scope.configs ?? []) : configPaths(host, scope);
   const watch = [...new Set([...configs, installedShim(host), ...needed.filter(pathsOf(host).isAbsolute)])];
-  return { entries, vanished, problems, watch };
+  return { entries, vanished: gathered('vanished'), problems: gathered('problems'), watch };
 }

@@ -12,7 +12,8 @@ export type Verdict =
   | { readonly kind: 'works'; readonly toolCount: number; readonly check: ServerCheck }
   | { readonly kind: 'unverified' | 'failed'; readonly problem: Problem };
 
-type Trial = NonNullable<Step['trial']>;
+export type Trial = NonNullable<Step['trial']>;
+export type Verifier = (trial: Trial) => Promise<Verdict>;
 
 /** One file can hold an entry for each of a hundred projects. */
 const maxAtOnce = 8;
@@ -60,7 +61,7 @@ async function tryLaunch(
 }
 
 /** Returns a function that starts an entry as its client would. Entries that start alike share one start. */
-export function verifier(host: Host, signal?: AbortSignal): (trial: Trial) => Promise<Verdict> {
+export function verifier(host: Host, signal?: AbortSignal): Verifier {
   const verdicts = new Map<string, Promise<Verdict>>();
   return async (trial) => {
     const { launch, clientOnly } = resolveLaunch(host, trial.entry, trial.workspace);

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { mentionsMatlab, parseConfig, readConfig, readStored } from '../../src/config/read';
+import { parseConfig, readConfig } from '../../src/config/read';
+import { mentionsMatlab, readStored } from '../../src/config/stored';
 import { temporaryFolder, writeFile } from '../support/scratch';
 import { changed, documentOf, fileOf, matlabIn, problem, value, wrapping } from './support';
 

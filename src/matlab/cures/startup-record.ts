@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { writeAtomically } from '../../platform/atomic-write';
+import { hashOf } from '../../platform/hash';
 import { variable } from '../../platform/host';
 import { isObject, type JsonObject, member, textMember } from '../../platform/json';
 import { pathFolders } from '../../platform/locate';
@@ -38,7 +38,7 @@ export function recordFile({ host }: CureContext, server: readonly string[], cal
   });
   const variables = Object.entries(host.env).filter(([name]) => tellingVariables.test(name));
   const key = JSON.stringify([productVersion, callLimitSeconds, server, stamps, variables.sort()]);
-  return statePath(host, 'starts', `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`);
+  return statePath(host, 'starts', `${hashOf(key).slice(0, 32)}.json`);
 }
 
 /** Answers the handshake and the lists from the last run, while the server gets the same requests behind. */

@@ -1,0 +1,91 @@
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+import { hashOf } from '../platform/hash';
+import { t } from '../platform/language';
+import { attempt, errorCode, errorMessage, fail, type Result, succeed } from '../platform/problem';
+import { foldedText } from './json-folds';
+import type { ConfigFile } from './types';
+
+const maxMegabytes = 100;
+/** Folding pays from about this size of a file, and of a run of members in it. */
+const minFolded = { fileBytes: 64 * 1024, runBytes: 256 };
+
+/** A config as it is on the disk. */
+export interface Stored {
+  readonly bytes: Buffer;
+  readonly hash: string;
+  /** With its BOM. That of a large JSON file has folds. */
+  readonly text: string;
+}
+
+function tooLarge(file: string): Result<never> {
+  return fail({
+    code: 'config-too-large',
+    cause: t('The file is larger than {0} MB, so it was left alone.', maxMegabytes),
+    remedy: t('Check that this is the right file, and remove what it no longer needs.'),
+    file,
+  });
+}
+
+function unreadable(file: string, cause: string): Result<never> {
+  return fail({ code: 'config-unreadable', cause, remedy: t('Check the path and its permissions.'), file });
+}
+
+function readBytes(file: string): Result<Buffer | undefined> {
+  try {
+    const stats = fs.statSync(file);
+    // Reading a pipe or a device might never end.
+    if (!stats.isFile()) return unreadable(file, t('This is a folder or a device, not a file.'));
+    return stats.size > maxMegabytes << 20 ? tooLarge(file) : succeed(fs.readFileSync(file));
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT') return unreadable(file, t('The file cannot be read: {0}', errorMessage(error)));
+    const target = attempt(() => fs.readlinkSync(file));
+    return target === undefined
+      ? succeed(undefined)
+      : unreadable(file, t('This is a link to {0}, which is gone.', target));
+  }
+}
+
+/** The editor looks at the configs again at each focus and command, and mostly finds the large one unchanged. */
+let lastFolded: Omit<Stored, 'bytes'> | undefined;
+
+function foldedOnce(bytes: Buffer, hash: string): string {
+  const text = lastFolded?.hash === hash ? lastFolded.text : foldedText(bytes, minFolded.runBytes);
+  // A text that has not shrunk is not worth the memory.
+  if (text.length < bytes.length / 10) lastFolded = { hash, text };
+  return text;
+}
+
+/** Undefined if there is no such file. */
+export function readStored({ path: file, format }: ConfigFile): Result<Stored | undefined> {
+  const read = readBytes(file);
+  if (!read.ok) return read;
+  const bytes = read.value;
+  if (!bytes) return succeed(undefined);
+  // UTF-16 with no BOM passes as UTF-8, with a zero in every other byte.
+  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) {
+    const hash = hashOf(bytes);
+    const folds = format === 'json' && bytes.length >= minFolded.fileBytes;
+    return succeed({ bytes, hash, text: folds ? foldedOnce(bytes, hash) : bytes.toString() });
+  }
+  return fail({
+    code: 'config-not-utf8',
+    cause: t('The file is not saved as UTF-8 (it may be UTF-16 or GBK), so it was left alone.'),
+    remedy: t('Open it in an editor and save it with the encoding UTF-8.'),
+    file,
+  });
+}
+
+/** Whether reading or writing it takes long enough to be worth doing while a server starts. */
+export function isLargeFile({ path }: ConfigFile): boolean {
+  return (attempt(() => fs.statSync(path).size) ?? 0) >= 2 << 20;
+}
+
+/** False only if the file surely has no MATLAB entry. Much cheaper than parsing it. */
+export function mentionsMatlab(file: ConfigFile): boolean {
+  const read = readBytes(file.path);
+  if (!read.ok) return true;
+  // Windows PowerShell saves UTF-16, which no client reads.
+  const words = ['matlab', 'MATLAB', 'Matlab', 'MatLab', 'imulink', Buffer.from('matlab', 'utf16le')];
+  return words.some((word) => read.value?.includes(word));
+}
