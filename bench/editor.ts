@@ -1,4 +1,4 @@
-// Times the packaged extension in the real editor.
+// Times the packaged extension in the real editor. Names on the command line pick some of the set-ups.
 import fs from 'node:fs';
 import path from 'node:path';
 import { Editor } from '../test/editor/editor';
@@ -12,7 +12,8 @@ import { serverName, timeToTools } from './start';
 import { benchUser } from './users';
 
 const rounds = 5;
-const setUps = ['no MATLAB', 'small', 'large'] as const;
+const named = process.argv.slice(2);
+const setUps = (['no MATLAB', 'small', 'large'] as const).filter((name) => named.length === 0 || named.includes(name));
 type Note = (name: string, ms: number) => void;
 
 /**
@@ -42,6 +43,8 @@ async function inRounds(editor: Editor, note: Note, work?: (window: Window) => P
     const [activationMs, lookMs] = JSON.parse(await until(() => editor.box.read(report).split('\n')[round]));
     note('Activation, loading included', activationMs);
     note('From there to the first health', lookMs);
+    // With no graphics card, a progress bar's motion takes a whole core.
+    await window.page.addStyleTag({ content: '* { animation: none !important; transition: none !important }' });
     await work?.(window);
   }
   await editor.stop();
@@ -53,9 +56,9 @@ async function timeEnter({ page }: Window, selector: string, text: string) {
     ([selector, text]) => ({
       ms: new Promise<number>((resolve, reject) => {
         const watch = ({ timeStamp }) => {
-          const matches = (one) => one.checkVisibility() && one.textContent.replace(/\s/g, ' ').includes(text);
+          const matches = (one) => one.textContent.replace(/\s/g, ' ').includes(text) && one.checkVisibility();
           if ([...document.querySelectorAll(selector)].some(matches)) resolve(performance.now() - timeStamp);
-          else requestAnimationFrame(() => watch({ timeStamp }));
+          else setTimeout(watch, 10, { timeStamp });
         };
         addEventListener('keydown', watch, { capture: true, once: true });
         setTimeout(() => reject(new Error(`"${text}" was not shown`)), 30_000);

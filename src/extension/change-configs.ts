@@ -54,7 +54,7 @@ function resultText({ item, problem, toolCount, backup }: ItemResult): string {
 
 /** One notification: what happened, what is still wrong, and the next step. The log has the rest. */
 function tell(bench: Workbench, wording: Wording, plan: Plan, { results, nextSteps }: Outcome): void {
-  for (const line of [...results.map(resultText), ...nextSteps]) bench.log.step(line);
+  bench.log.steps([...results.map(resultText), ...nextSteps]);
   const failures = results.flatMap(({ status, problem }) => (status === 'failed' && problem ? problem : []));
   const [problem] = [...failures, ...plan.problems];
   const good = results.filter(({ status }) => status !== 'failed');
@@ -97,9 +97,9 @@ export async function changeConfigs(
 ): Promise<void> {
   const { log, host, documents, monitor } = bench;
   const changing = items.filter(changesFile);
-  for (const problem of plan.problems) log.step(problemText(problem));
+  log.steps(plan.problems.map(problemText));
   if (changing.length > 0) {
-    for (const { file, changes } of changing) for (const { reason } of changes) log.step(`${file}: ${reason}`);
+    log.steps(changing.flatMap(({ file, changes }) => changes.map(({ reason }) => `${file}: ${reason}`)));
     const readers = readersOf(changing);
     if (!(await reviewChanges(documents, wording.title, changing)) || !(await confirmRestart(bench, readers))) return;
     // The user was free to type during the review.
@@ -109,7 +109,7 @@ export async function changeConfigs(
   }
   const outcome = await withSteps(log, wording.title, (steps) => applyPlan(plan, items, steps));
   const remaining = await remainingProblems(host, outcome);
-  for (const problem of remaining) log.step(problemText(problem));
+  log.steps(remaining.map(problemText));
   tell(bench, wording, { ...plan, problems: [...plan.problems, ...remaining] }, outcome);
   if (outcome.nextSteps.length > 0) bench.views().findings.clear();
   await monitor.refresh();

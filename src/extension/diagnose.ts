@@ -23,7 +23,7 @@ export async function showDiagnosis(bench: Workbench, deep: boolean): Promise<vo
   if (deep && !(await ask(t('Make a real call to MATLAB?'), warning, t('Continue')))) return;
   const findings = await check(bench, deep);
   if (!findings) return;
-  for (const line of findingsText(findings).split('\n').filter(Boolean)) bench.log.step(line);
+  bench.log.steps(findingsText(findings).split('\n').filter(Boolean));
   const views = bench.views();
   views.problems.show(findings);
   await views.findings.show(findings);

@@ -27,11 +27,12 @@ export class FindingsView implements vscode.Disposable {
   private readonly view = new RowView('matlabMcpFix.findings');
 
   async show(findings: readonly Finding[]): Promise<void> {
-    const subjects = new Set([...findings.filter(isTrouble), ...findings].map(findingSubject));
-    const rows = [...subjects].map((label) => ({
-      label,
-      children: findings.filter((finding) => findingSubject(finding) === label).map(findingRow),
-    }));
+    const groups = new Map(findings.filter(isTrouble).map((finding): [string, Row[]] => [findingSubject(finding), []]));
+    for (const finding of findings) {
+      const subject = findingSubject(finding);
+      groups.set(subject, [...(groups.get(subject) ?? []), findingRow(finding)]);
+    }
+    const rows = [...groups].map(([label, children]) => ({ label, children }));
     const count = findings.filter(isTrouble).length;
     this.view.set(rows, findingsSummary(findings));
     this.view.tree.description = t('as of {0}', timeText(Date.now()).slice(11, 19));

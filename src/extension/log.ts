@@ -27,7 +27,12 @@ export class Log implements vscode.Disposable {
     return this.channel;
   }
 
-  readonly step = (text: string): void => this.append([`${new Date().toTimeString().slice(0, 8)} ${plainLine(text)}`]);
+  readonly step = (text: string): void => this.steps([text]);
+
+  steps(texts: readonly string[]): void {
+    const time = new Date().toTimeString().slice(0, 8);
+    if (texts.length > 0) this.append(texts.map((text) => `${time} ${plainLine(text)}`));
+  }
 
   show(): void {
     this.follow();
