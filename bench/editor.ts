@@ -18,10 +18,19 @@ type Note = (name: string, ms: number) => void;
 
 /**
  * Stands in for the entry point, and waits until the editor has settled, so that the clock sees our work only.
- * A command runs after the first look at the machine, and this one does nothing.
+ * A command runs after the first look at the machine, and this one does nothing. Our own work in a command is
+ * what runs under its progress bars.
  */
 const stopwatch = (report: string) => `exports.activate = async (context) => {
   await new Promise((resolve) => setTimeout(resolve, 4000));
+  const { window } = require('vscode');
+  const { withProgress } = window;
+  window.withProgress = (options, task) => withProgress(options, async (...args) => {
+    const start = performance.now();
+    const result = await task(...args);
+    require('fs').appendFileSync(${JSON.stringify(`${report}.work`)}, performance.now() - start + ' ');
+    return result;
+  });
   const start = performance.now();
   await require('./timed.js').activate(context);
   const activated = performance.now();
@@ -77,7 +86,13 @@ async function timeCommands(window: Window, { box, server, lastCall }, hasChoice
   const begin = async (command: string) => {
     await window.run('Notifications: Clear All Notifications');
     await window.search(command);
+    box.write('activations.work', '');
   };
+  const ownWork = () =>
+    box
+      .read('activations.work')
+      .split(' ')
+      .reduce((sum, ms) => sum + Number(ms), 0);
   const change = async (command: string, done: string) => {
     await begin(command);
     const toChoice = hasChoice ? await prompt('choose the entries') : 0;
@@ -94,6 +109,7 @@ async function timeCommands(window: Window, { box, server, lastCall }, hasChoice
   await window.run('MATLAB MCP: Clear the Message Filter');
   await begin('MATLAB MCP: Diagnose');
   note('Diagnose', await enter('.pane', 'No problem found'));
+  note("Diagnose, without the editor's screens", ownWork());
   await window.run('View: Show Explorer');
   await begin('MATLAB MCP: Show Log');
   note('Show Log', await enter('.part.panel .view-line', 'evaluate_matlab_code'));
@@ -111,6 +127,7 @@ async function timeCommands(window: Window, { box, server, lastCall }, hasChoice
   note('Trace a Server, to its list', await prompt('Trace a Server'));
   await window.page.keyboard.press('Escape');
   note('Fix', await change('Fix MATLAB MCP', 'Fixed'));
+  note("Fix, without the editor's screens", ownWork());
 }
 
 const samples = new Map<string, Record<string, number[]>>();

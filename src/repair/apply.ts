@@ -42,7 +42,7 @@ export interface ApplyOptions {
 }
 
 /** Starting a process is the only part of a trial that needs a core, so our own work waits that long. */
-const headStartMs = 150;
+const processStartMs = 150;
 
 async function install({ scope, install: needs }: Plan): Promise<Result<void>> {
   if (!needs) return succeed(undefined);
@@ -115,7 +115,7 @@ export async function applyPlan(
   });
   // The server takes half a second to start, in which the files can be spliced and backed up.
   const verifying = Promise.all(trials);
-  await settlesWithin(verifying, headStartMs);
+  await settlesWithin(verifying, processStartMs);
   meanwhile?.();
   const rehearsing = byFile(items.filter(({ changes }) => changes.length > 0)).map(
     async (group) => [group[0].file, await rehearse(host, group[0].step.source, stepsOf(group))] as const,
