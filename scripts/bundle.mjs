@@ -65,7 +65,7 @@ export async function bundle(entry, inputs) {
   const split = { format: 'esm', splitting: true, outdir: 'dist', plugins: [sharedExternals, requiredParts] };
   for (const { path: file, text } of await compile(inputs, { entryPoints: [entry], ...split })) {
     const { code } = await transform(text, { ...language, format: 'cjs', supported: { 'dynamic-import': false } });
-    parts[`./${path.basename(file)}`] = code;
+    parts[`./${path.basename(file)}`] = `"use strict";${code}`;
   }
   const sorted = JSON.stringify(parts, Object.keys(parts).sort());
   const contents = `import { runParts } from './src/platform/parts'; module.exports = runParts(${sorted}, './main.js')`;

@@ -29,17 +29,19 @@ const pastedMaps: readonly KeyPath[] = [
 ];
 
 const maxEntryChars = 1 << 16;
-const ifEntry: Choice = (source) =>
-  source.length <= maxEntryChars && source.startsWith('{') && source.includes('"command"') ? 'all' : 'none';
+const ifEntry =
+  (maxLength: number): Choice =>
+  (source) =>
+    source.length <= maxLength && source.startsWith('{') && source.includes('"command"') ? 'all' : 'none';
 const ifHasServers: Choice = (source) => (/"mcpServers"(?!: ?\{\})/.test(source) ? 'some' : 'none');
 
-/** The parts of a JSON file that can hold servers. */
-export function chooseServerParts(path: KeyPath): Choice {
+/** The parts of a JSON file that can hold servers. A character takes up to `unitsPerChar` in the text. */
+export function chooseServerParts(path: KeyPath, unitsPerChar = 1): Choice {
   if (path[0] === 'projects' && path.length < 3) return path.length === 1 ? 'some' : ifHasServers;
   if (path[0] === 'projects') return path[2] === 'mcpServers' ? 'all' : 'none';
   if (serverMaps.some((map) => startsWithKeys(path, map.path))) return 'all';
   if (serverMaps.some((map) => startsWithKeys(map.path, path))) return 'some';
-  return path.length === 1 ? ifEntry : 'none';
+  return path.length === 1 ? ifEntry(maxEntryChars * unitsPerChar) : 'none';
 }
 
 export function findEntry(document: ConfigDocument, keyPath: KeyPath): ServerEntry | undefined {

@@ -21,7 +21,7 @@ function skippedRuns(node: Node): Span[] {
 /** The long runs of members that `parseConfig` would only check. None if the text has a fault for it to describe. */
 function foldableRuns(latin1: string, minBytes: number): Span[] {
   try {
-    const { root, liberties } = parseJson(latin1.replace(/^\xEF\xBB\xBF/, '   '), chooseServerParts);
+    const { root, liberties } = parseJson(latin1.replace(/^\xEF\xBB\xBF/, '   '), (path) => chooseServerParts(path, 3));
     const hidesLiberty = ({ start, end }: Span): boolean =>
       Object.values(liberties).some((at) => start < at && at <= end);
     return skippedRuns(root).filter((run) => run.end - run.start >= minBytes && !hidesLiberty(run));

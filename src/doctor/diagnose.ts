@@ -124,7 +124,7 @@ export async function diagnose(scope: Scope, options: DiagnoseOptions = {}): Pro
   const request = { scope, hints: options.hints };
   const verify = verifier(host, options.signal);
   const headStart = (entries: readonly SurveyedEntry[]): Promise<unknown> =>
-    checkEntries(request, entries, (trial) => void verify(trial));
+    checkEntries(request, entries, (trial) => void verify(trial).catch(() => undefined));
   const survey = options.survey ?? (await surveyEntries(scope, { headStart }));
   const checked = await checkEntries(request, survey.entries, verify);
   const ours = checked.map(({ surveyed }) => surveyed);

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { surveyFindings } from '../doctor/survey-findings';
 import { t, useLanguage } from '../platform/language';
 import { errorMessage } from '../platform/problem';
+import { settlesWithin } from '../platform/waiting';
 import { refreshShim } from '../repair/install-shim';
 import type { Survey } from '../repair/survey';
 import type { Command } from './commands';
@@ -11,6 +12,9 @@ import type { Row } from './row-view';
 import { section } from './settings';
 import { refreshShimHints } from './shim-hints';
 import { Workbench } from './workbench';
+
+/** Commands wait for the first health, but not for another window's lock. */
+const firstLookMs = 1000;
 
 /** Takes the first look at the machine and keeps up with it. Returns the function that runs a command. */
 export async function start(context: vscode.ExtensionContext): Promise<(command: Command, row?: Row) => Promise<void>> {
@@ -37,10 +41,13 @@ export async function start(context: vscode.ExtensionContext): Promise<(command:
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(section) && tellShims()),
   );
 
-  // First, so that a shim which was deleted is back before anyone is told of it.
-  const refreshed = await refreshShim(host, bench.bundledShim).catch(logFailure);
-  if (refreshed?.ok === false) log.step(problemText(refreshed.problem));
-  await monitor.refresh().catch(logFailure);
+  const firstLook = async (): Promise<void> => {
+    // First, so that a shim which was deleted is back before anyone is told of it.
+    const refreshed = await refreshShim(host, bench.bundledShim).catch(logFailure);
+    if (refreshed?.ok === false) log.step(problemText(refreshed.problem));
+    await monitor.refresh().catch(logFailure);
+  };
+  await settlesWithin(firstLook(), firstLookMs);
 
   return async (command, row) => {
     try {

@@ -7,6 +7,7 @@ import { isObject, type JsonObject, member, textMember } from '../platform/json'
 import { t } from '../platform/language';
 import { errorMessage, fail, type Problem, type Result, succeed } from '../platform/problem';
 import { type Launch, startProcess } from '../platform/processes';
+import { settlesWithin } from '../platform/waiting';
 import { chunksText } from '../protocol/bytes';
 import { Framer } from '../protocol/framer';
 import {
@@ -22,7 +23,7 @@ import {
 } from '../protocol/message';
 import type { ExitExplainer } from './exit-cause';
 import { cancelled, malformedAnswer, refusal, silence } from './problems';
-import { settlesWithin, stopServer } from './stop-server';
+import { stopServer } from './stop-server';
 
 export interface Progress {
   readonly progress: number;

@@ -1,6 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Host } from '../platform/host';
 import { attempt } from '../platform/problem';
+import { settlesWithin } from '../platform/waiting';
 import { killWindowsTree } from '../platform/windows-programs';
 
 const signalGraceMs = 2000;
@@ -32,15 +33,4 @@ export async function stopServer(
   // A process outside our reach may hold the pipes for ever.
   for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   await settlesWithin(closed, signalGraceMs);
-}
-
-export function settlesWithin(promise: Promise<unknown>, limitMs: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, limitMs, false);
-    const settled = (): void => {
-      clearTimeout(timer);
-      resolve(true);
-    };
-    promise.then(settled, settled);
-  });
 }

@@ -47,6 +47,7 @@ export class ExchangeTable {
     const index = sameId.indexOf(exchange);
     if (index < 0) this.#cancelled.delete(exchange.id);
     else if (sameId.length === 1) this.#inFlight.delete(exchange.id);
+    // Unlike splice, this does not move the rest of a long queue.
     else if (index === 0) sameId.shift();
     else sameId.splice(index, 1);
   }

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { t } from '../platform/language';
-import { type Problem, type Result, succeed } from '../platform/problem';
+import { fail, type Problem, type Result, succeed } from '../platform/problem';
+import { settlesWithin } from '../platform/waiting';
 import { cancelled } from '../probe/problems';
-import { settlesWithin } from '../probe/stop-server';
 import { pruneBackups } from './backups';
 import { type Committed, commitFile } from './commit';
 import { forgetDrift } from './drift';
@@ -10,8 +10,8 @@ import { registerEditor } from './editors';
 import { installShim } from './install-shim';
 import { OpenLedger, readLedger } from './ledger';
 import { withLock } from './lock';
-import { byFile, type Plan, type PlanItem, type Step } from './plan';
-import { clearRehearsal, type Rehearsal, rehearse } from './rehearsal';
+import { byFile, type Plan, type PlanItem } from './plan';
+import { type Rehearsals, rehearse, removeDrafts, removeUnusedBackups } from './rehearsal';
 import { installRuntime } from './runtime';
 import { type Verdict, type Verifier, verifier } from './verify';
 
@@ -43,6 +43,8 @@ export interface ApplyOptions {
 
 /** Starting a process is the only part of a trial that needs a core, so our own work waits that long. */
 const processStartMs = 150;
+/** A trial that takes longer may hang until the user kills us, which must not leave a copy of a config lying about. */
+const draftKeptMs = 1000;
 
 async function install({ scope, install: needs }: Plan): Promise<Result<void>> {
   if (!needs) return succeed(undefined);
@@ -54,27 +56,31 @@ async function install({ scope, install: needs }: Plan): Promise<Result<void>> {
   });
 }
 
-const stepsOf = (items: readonly PlanItem[]): Step[] => items.map(({ step }) => step);
-
 async function commitAll(
   { scope }: Plan,
   items: readonly PlanItem[],
-  rehearsals: ReadonlyMap<string, Rehearsal>,
+  rehearsals: Rehearsals,
 ): Promise<Map<string, Result<Committed>>> {
-  if (items.length === 0) return new Map();
-  const locked = await withLock(scope.host, async () => {
+  const commitEach = async (): Promise<Result<Map<string, Result<Committed>>>> => {
     const stored = readLedger(scope.host);
     if (!stored.ok) return stored;
     const ledger = new OpenLedger(scope.host, stored.value);
     const commits = byFile(items).map(async (group) => {
       const [{ file, step }] = group;
-      return [file, await commitFile(scope, ledger, step.source, stepsOf(group), rehearsals.get(file) ?? {})] as const;
+      const steps = group.map((item) => item.step);
+      return [file, await commitFile(scope, ledger, step.source, steps, rehearsals.get(file) ?? {})] as const;
     });
     const results = new Map(await Promise.all(commits));
+    const used = [...results.values()].flatMap((result) => (result.ok && result.value.backup) || []);
+    // First, or they would push real backups out.
+    await removeUnusedBackups(scope.host, rehearsals, used);
     await pruneBackups(scope.host, ledger.records);
     return succeed(results);
-  });
-  return locked.ok ? locked.value : new Map(items.map(({ file }) => [file, locked]));
+  };
+  const locked = items.length > 0 ? await withLock(scope.host, commitEach) : fail(cancelled());
+  if (locked.ok) return locked.value;
+  await removeUnusedBackups(scope.host, rehearsals, []);
+  return new Map(items.map(({ file }) => [file, locked]));
 }
 
 function resultOf(item: PlanItem, verdict: Verdict | undefined, committed: Result<Committed> | undefined): ItemResult {
@@ -89,7 +95,7 @@ function resultOf(item: PlanItem, verdict: Verdict | undefined, committed: Resul
 export async function startTrials(plan: Plan, verify: Verifier): Promise<void> {
   const trials = plan.items.flatMap(({ selected, step }) => (selected && step.trial) || []);
   if (trials.length === 0 || !(await install(plan)).ok) return;
-  for (const trial of trials) void verify(trial);
+  for (const trial of trials) verify(trial).catch(() => undefined);
   // By then the processes have been started.
   await setImmediate();
 }
@@ -117,17 +123,14 @@ export async function applyPlan(
   const verifying = Promise.all(trials);
   await settlesWithin(verifying, processStartMs);
   meanwhile?.();
-  const rehearsing = byFile(items.filter(({ changes }) => changes.length > 0)).map(
-    async (group) => [group[0].file, await rehearse(host, group[0].step.source, stepsOf(group))] as const,
-  );
-  const [verdicts, rehearsals] = await Promise.all([verifying, Promise.all(rehearsing)]);
+  const changing = items.filter(({ changes }) => changes.length > 0);
+  const rehearsals = await rehearse(host, changing);
+  if (!(await settlesWithin(verifying, draftKeptMs))) await removeDrafts(rehearsals);
+  const verdicts = await verifying;
   const isCancelled = signal?.aborted;
   const due = items.filter(({ changes }, at) => !isCancelled && changes.length > 0 && verdicts[at]?.kind !== 'failed');
-  const commits = await commitAll(plan, due, new Map(rehearsals));
-  for (const [file, rehearsal] of rehearsals) {
-    const committed = commits.get(file);
-    await clearRehearsal(host, rehearsal, committed?.ok ? committed.value.backup : undefined);
-  }
+  const commits = await commitAll(plan, due, rehearsals);
+  await removeDrafts(rehearsals);
   if (isCancelled) return failAll(cancelled());
 
   const results = items.map((item, at) =>

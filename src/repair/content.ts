@@ -10,8 +10,11 @@ const known = new WeakMap<ConfigDocument, Content>();
 
 /** Of a document that was composed from `source`. It is made once, since that takes a while for a large file. */
 export function contentAfter({ stored }: Source, edited: ConfigDocument): Content {
-  const bytes = known.get(edited)?.bytes ?? unfoldedBytes(edited.text, stored?.bytes ?? Buffer.alloc(0));
-  const content = known.get(edited) ?? { bytes, hash: hashOf(bytes) };
-  known.set(edited, content);
+  let content = known.get(edited);
+  if (!content) {
+    const bytes = unfoldedBytes(edited.text, stored?.bytes ?? Buffer.alloc(0));
+    content = { bytes, hash: hashOf(bytes) };
+    known.set(edited, content);
+  }
   return content;
 }

@@ -1,13 +1,15 @@
+import { sameValue } from '../config/syntax';
 import { findServer } from '../matlab/find-server';
 import { sessionMode } from '../matlab/flags';
 import { checkMatlabRoot } from '../matlab/matlab-root';
 import { pathsOf } from '../platform/host';
 import { t } from '../platform/language';
 import { type Problem, type Result, succeed } from '../platform/problem';
-import { changeFor, type Plan } from './plan';
+import { changeFor, type Plan, type PlanItem } from './plan';
 import { addition, planNewEntries } from './plan-create';
 import { type Candidate, gather, openTarget, type Planned, planEntry } from './plan-entry';
 import type { Supplies } from './review';
+import { readRoute } from './route';
 import { filesInScope, namesFiles } from './scope';
 import { sourceReader } from './source';
 import { MachineSupplies, type SupplyRequest } from './supplies';
@@ -157,12 +159,19 @@ async function planEntries(
   };
 }
 
+/** Any other item may turn out differently once all entries are known, since they lend their server and MATLAB. */
+function keepsItsServer({ step: { present, trial } }: PlanItem): boolean {
+  return !!present && !!trial && sameValue(readRoute(present).server, readRoute(trial.entry).server);
+}
+
 /** Works out what would make each MathWorks entry work. It asks servers their version, and writes nothing. */
 export async function planFix(request: FixRequest): Promise<Plan> {
   const read = sourceReader(true);
   const choosing = checkChoices(request);
-  const planEarly = async (entries: readonly SurveyedEntry[]): Promise<void> =>
-    request.headStart?.(await planEntries({ ...request, log: undefined }, await choosing, { read, entries }));
+  const planEarly = async (entries: readonly SurveyedEntry[]): Promise<void> => {
+    const plan = await planEntries({ ...request, log: undefined }, await choosing, { read, entries });
+    await request.headStart?.({ ...plan, items: plan.items.filter(keepsItsServer) });
+  };
   const [chosen, survey] = await Promise.all([
     choosing,
     surveyEntries(request.scope, { read, headStart: request.headStart && planEarly }),

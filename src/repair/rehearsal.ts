@@ -7,8 +7,8 @@ import { type Backup, backupPath, removeBackup, saveBackup } from './backups';
 import { compose } from './compose';
 import { contentAfter } from './content';
 import { writeObstacle } from './file-state';
-import type { Step } from './plan';
-import type { Source } from './source';
+import { byFile, type PlanItem } from './plan';
+import { removeLeftovers } from './replace-file';
 
 /** Written ahead of a commit and without the lock, so the commit checks that each still fits. */
 export interface Rehearsal {
@@ -16,24 +16,45 @@ export interface Rehearsal {
   readonly draft?: Draft;
 }
 
-/** Does the slow part of a commit, and leaves the config as it is. What fails here fails again there, and is told then. */
-export async function rehearse(host: Host, source: Source, steps: readonly Step[]): Promise<Rehearsal> {
+/** By file. */
+export type Rehearsals = ReadonlyMap<string, Rehearsal>;
+
+async function draftOf(host: Host, path: string, bytes: Buffer): Promise<Draft> {
+  const file = await realPath(path);
+  await removeLeftovers(host, file);
+  return writeDraft(file, bytes, await fs.stat(file));
+}
+
+async function rehearseFile(host: Host, items: [PlanItem, ...PlanItem[]]): Promise<Rehearsal> {
+  const { source } = items[0].step;
   const { file } = source.document;
-  const composed = compose(source, steps);
+  const composed = compose(
+    source,
+    items.map(({ step }) => step),
+  );
   const [before, after] = [source.stored, composed.ok ? contentAfter(source, composed.value) : undefined];
   if (!before || !after || after.hash === before.hash || writeObstacle(file.path)) return {};
-  // A kill would leave the draft beside the config, so only a large file has one this early.
-  const drafting = async (): Promise<Draft | undefined> =>
-    isLargeFile(file) ? writeDraft(await realPath(file.path), after.bytes, await fs.stat(file.path)) : undefined;
   const [backup, draft] = await Promise.all([
     saveBackup(host, file.path, before).catch(() => undefined),
-    drafting().catch(() => undefined),
+    // A kill would leave the draft beside the config, so only a large file has one this early.
+    isLargeFile(file) ? draftOf(host, file.path, after.bytes).catch(() => undefined) : undefined,
   ]);
   return { backup, draft };
 }
 
-/** Removes what the commit has not used. `keptBackup` is the path that it reports. */
-export async function clearRehearsal(host: Host, { backup, draft }: Rehearsal, keptBackup?: string): Promise<void> {
-  if (backup && backupPath(host, backup) !== keptBackup) await removeBackup(host, backup);
-  if (draft) await fs.rm(draft.temporary).catch(() => undefined);
+/** Does the slow part of the commits, and changes no config. What fails here fails again there, and is told then. */
+export async function rehearse(host: Host, items: readonly PlanItem[]): Promise<Rehearsals> {
+  const files = byFile(items).map(async (group) => [group[0].file, await rehearseFile(host, group)] as const);
+  return new Map(await Promise.all(files));
+}
+
+export async function removeDrafts(rehearsals: Rehearsals): Promise<void> {
+  await Promise.allSettled([...rehearsals.values()].map(({ draft }) => draft && fs.rm(draft.temporary)));
+}
+
+/** `used` are the paths of the backups that the commits report. */
+export async function removeUnusedBackups(host: Host, rehearsals: Rehearsals, used: readonly string[]): Promise<void> {
+  for (const { backup } of rehearsals.values()) {
+    if (backup && !used.includes(backupPath(host, backup))) await removeBackup(host, backup);
+  }
 }

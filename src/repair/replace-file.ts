@@ -20,7 +20,7 @@ function assertStill(file: string, expected: Buffer | undefined): void {
 }
 
 /** A killed write leaves its temporary file, with the config's secrets in it. */
-async function removeLeftovers(host: Host, file: string): Promise<void> {
+export async function removeLeftovers(host: Host, file: string): Promise<void> {
   const { dirname, basename } = pathsOf(host);
   const prefix = `.${basename(file)}.`;
   const isLeftOver = (name: string): boolean => {

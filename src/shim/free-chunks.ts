@@ -5,6 +5,9 @@ import type { Chunks } from '../protocol/bytes';
 /** Below this, the collector keeps up by itself. */
 export const minFreedChunks = 4;
 
+/** A tiny chunk may be a constant, such as the newline. */
+const minFreedBytes = 1024;
+
 let closedPort: MessagePort | undefined;
 
 /**
@@ -12,7 +15,9 @@ let closedPort: MessagePort | undefined;
  * A chunk that is only a part of its memory shares that with another message, and is left alone.
  */
 export function freeChunks(chunks: Chunks): void {
-  const owned = chunks.flatMap(({ buffer, length }) => (buffer.byteLength === length ? [buffer as ArrayBuffer] : []));
+  const owned = chunks.flatMap(({ buffer, length }) =>
+    length >= minFreedBytes && buffer.byteLength === length ? [buffer as ArrayBuffer] : [],
+  );
   attempt(() => {
     closedPort ??= new MessageChannel().port1;
     closedPort.close();

@@ -58,6 +58,11 @@ test('a comma right after the bulk is placed as in the whole text', () => {
   ]);
 });
 
+test('a long entry in Chinese at the top level is not taken for bulk', () => {
+  const text = JSON.stringify({ matlab: { command: 'x', description: '中'.repeat(23_000) } });
+  expect(matlabIn(documentOf('cursor', foldedText(Buffer.from(text), 0))).command).toBe('x');
+});
+
 test('a large file is read without its bulk, whatever that says', () => {
   const history = Array(3000).fill({ display: '转速 "\uD8000 1 2 3" \u{10000}0 1 2 3' });
   const text = JSON.stringify({ history, mcpServers: { matlab: { command: '"\uD8000 1 2 3"' } } }, undefined, 2);

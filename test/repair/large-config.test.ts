@@ -4,6 +4,8 @@ import { expect, it, vi } from 'vitest';
 import { diagnose } from '../../src/doctor/diagnose';
 import { applyPlan } from '../../src/repair/apply';
 import { planFix } from '../../src/repair/plan-fix';
+import { deadPid } from '../support/journal-files';
+import { makeMatlabRoot } from '../support/matlab';
 import { until } from '../support/until';
 import { codebuddyFile, machine } from './machine';
 
@@ -57,6 +59,36 @@ it('leaves no draft or backup of a file whose entry fails', async () => {
   expect(results.map(({ status }) => status)).toEqual(['failed', 'written']);
   expect([m.read(large), fs.readdirSync(path.dirname(large))]).toEqual([originals[0], ['mcp.json']]);
   expect(fs.readdirSync(path.join(m.state, 'backups-v1'))).toEqual([path.basename(results[1].backup)]);
+});
+
+it('gives no head start to an entry that borrows its MATLAB from the large file', async () => {
+  const { m, large } = withLargeConfig();
+  const rootFlag = `--matlab-root=${makeMatlabRoot(path.join(m.folder, 'R2026a'), { release: 'R2026a' }).root}`;
+  m.write(large, { ...m.json(large), mcpServers: { matlab: { ...m.direct, args: [rootFlag] } } });
+  m.servers({ matlab: { ...m.direct, args: ['--matlab-root=/gone'] } }, '.lmstudio/mcp.json');
+  await m.cli('fix', '-y');
+  expect(m.realStarts().map(({ args }) => args[0])).toEqual([rootFlag]);
+});
+
+it('keeps no draft, its own or a killed run’s, while a trial hangs', async () => {
+  const { m, large } = withLargeConfig();
+  const stale = m.write(path.join(path.dirname(large), `.mcp.json.${deadPid()}-1-1.tmp`), 'secrets');
+  const plan = await planFix(m.request);
+  const count = () => fs.readdirSync(path.dirname(large)).length;
+  const verify = async () => {
+    await until(() => !fs.existsSync(stale) && count() === 2, 'the draft');
+    await until(() => count() === 1, 'no draft');
+    return { kind: 'works', toolCount: 1 };
+  };
+  expect((await applyPlan(plan, plan.items.slice(0, 1), { verify })).results).toMatchObject([{ status: 'written' }]);
+});
+
+it('lets no unused backup push a real one out', async () => {
+  const { m } = withLargeConfig((direct) => ({ ...direct, cwd: '/no/such/folder' }));
+  const older = m.write(path.join(m.state, 'backups-v1', '2020-older'), '');
+  fs.truncateSync(older, 99 * 2 ** 20);
+  expect((await m.report('fix', '-y')).items.map(({ status }) => status)).toEqual(['failed', 'written']);
+  expect(fs.existsSync(older)).toBe(true);
 });
 
 it.skipIf(process.platform === 'win32').each([
