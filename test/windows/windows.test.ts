@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { beforeAll, expect, test } from 'vitest';
+import { scriptOptions } from '../../scripts/script-options.mjs';
 import { cacheFolder } from '../support/paths';
 import { standInBundle } from '../support/stand-in-bundle';
 import { cases } from './cases/all';
@@ -14,7 +15,7 @@ let windowsNode: Awaited<ReturnType<typeof startWine>>;
 
 beforeAll(async () => {
   const entryPoints = [path.join(import.meta.dirname, 'cases', 'main.ts')];
-  buildSync({ entryPoints, outfile: bundle, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+  buildSync({ entryPoints, outfile: bundle, ...scriptOptions });
   windowsNode = await startWine();
 });
 
